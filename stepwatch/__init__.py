@@ -1,0 +1,1 @@
+"""Follows a procedure on camera, live, and debriefs it afterwards."""

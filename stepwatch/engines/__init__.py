@@ -1,0 +1,1 @@
+"""Computation: encoders, appearance, tracking and alignment. No sockets, no database."""

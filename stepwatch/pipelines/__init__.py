@@ -1,0 +1,1 @@
+"""Flows: capture, teaching, following and debriefing."""

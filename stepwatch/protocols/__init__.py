@@ -1,0 +1,1 @@
+"""What everyone agrees on: procedures, events, reports and the wire."""

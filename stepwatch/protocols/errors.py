@@ -1,0 +1,29 @@
+"""The one exception tree. Each message is whole: the command line prints it and nothing else."""
+
+
+class StepwatchError(Exception):
+    """Base of every error that stepwatch raises on purpose."""
+
+
+class ProcedureError(StepwatchError):
+    """A procedure cannot be read, or contradicts itself."""
+
+
+class SourceError(StepwatchError):
+    """A video, camera, feature file or step-time file cannot be used."""
+
+
+class EncoderError(StepwatchError):
+    """An encoder cannot be prepared or loaded."""
+
+
+class ModelError(StepwatchError):
+    """A taught model cannot be made or read, or does not fit its procedure or source."""
+
+
+class StorageError(StepwatchError):
+    """The database cannot be used, or lacks what was asked for."""
+
+
+class WireError(StepwatchError):
+    """Events cannot be published or received."""

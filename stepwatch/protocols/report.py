@@ -1,0 +1,52 @@
+"""What a debrief says about a run."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+Status = Literal["running", "finished", "interrupted"]
+Verdict = Literal["conforms", "deviated", "inconclusive"]
+Kind = Literal["deletion", "insertion", "substitution", "transposition", "wrong_execution"]
+
+
+@dataclass(frozen=True)
+class Segment:
+    step: str | None  # None is an action outside the procedure
+    start: float
+    end: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    id: str  # the same mistake has the same id live and in every revision, such as "deletion:close"
+    kind: Kind
+    step: str | None
+    related: list[str] = field(default_factory=list)
+    start: float
+    end: float
+    confidence: float
+    corrected: bool = False
+    explanation: str
+    keyframe: int | None = None  # a row of the database's `keyframes` table
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    run: str
+    revision: int = 0  # 0 until the run has a stored debrief
+    procedure: str
+    source: str
+    started_at: str  # UTC, ISO 8601
+    duration: float
+    status: Status
+    verdict: Verdict
+    reason: str | None = None  # why the verdict is inconclusive
+    notes: list[str] = field(default_factory=list)
+    dropped_frames: int = 0
+    segments: list[Segment] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    unsure: list[Finding] = field(default_factory=list)
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
