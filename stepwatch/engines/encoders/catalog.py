@@ -1,0 +1,87 @@
+"""The encoders that stepwatch knows, each pinned to one revision of its publisher's checkpoint."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from stepwatch.engines.encoders.interface import EncoderIdentity
+from stepwatch.protocols.errors import EncoderError
+
+PRECISIONS = ("fp32", "int8")
+TEXT_GRAPH = "text-fp32"
+WEIGHTS_FILE = "model.safetensors"
+VOCABULARY_FILE = "spiece.model"
+
+
+@dataclass(frozen=True)
+class EncoderSpec:
+    name: str
+    purpose: str
+    licence: str
+    repository: str
+    revision: str
+    sha256_by_file: Mapping[str, str]
+    download_megabytes: int
+    size: int
+    normalisation: str
+    default_precision: str
+    reads_text: bool = False
+
+    @property
+    def identity(self) -> EncoderIdentity:
+        preprocessing = f"{self.size}x{self.size} RGB, {self.normalisation}"
+        return EncoderIdentity(self.name, f"{self.repository}@{self.revision}", preprocessing)
+
+    @property
+    def default_graphs(self) -> list[str]:
+        return [self.image_graph(self.default_precision), *([TEXT_GRAPH] if self.reads_text else [])]
+
+    def image_graph(self, precision: str) -> str:
+        if precision not in PRECISIONS:
+            raise EncoderError(f"Unknown precision {precision!r}. Choose {' or '.join(PRECISIONS)}.")
+        return f"image-{self.size}-{precision}"
+
+
+DINOV2_SMALL = EncoderSpec(
+    name="dinov2-small",
+    purpose="taught procedures",
+    licence="Apache-2.0",
+    repository="facebook/dinov2-small",
+    revision="ed25f3a31f01632728cabb09d1542f84ab7b0056",
+    sha256_by_file={WEIGHTS_FILE: "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"},
+    download_megabytes=88,
+    size=224,
+    normalisation="ImageNet mean and deviation",
+    default_precision="fp32",
+)
+
+SIGLIP_BASE = EncoderSpec(
+    name="siglip-base",
+    purpose="text-only procedures",
+    licence="Apache-2.0",
+    repository="google/siglip-base-patch16-224",
+    revision="7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
+    sha256_by_file={
+        WEIGHTS_FILE: "2c63cb7d1f2e95ba501893cbb8faeb4ea9a3af295498d35097126228659c2af8",
+        VOCABULARY_FILE: "1e5036bed065526c3c212dfbe288752391797c4bb1a284aa18c9a0b23fcaf8ec",
+    },
+    download_megabytes=813,
+    size=224,
+    normalisation="scaled to [-1, 1]",
+    default_precision="fp32",
+    reads_text=True,
+)
+
+ENCODERS = {spec.name: spec for spec in (DINOV2_SMALL, SIGLIP_BASE)}
+
+
+def spec_of(name: str) -> EncoderSpec:
+    if name not in ENCODERS:
+        raise EncoderError(f"Unknown encoder {name!r}. Choose {' or '.join(ENCODERS)}.")
+    return ENCODERS[name]
+
+
+def identity_of(name: str) -> EncoderIdentity:
+    """The identity that the loaded encoder would have. Reads no file."""
+    return spec_of(name).identity

@@ -1,0 +1,24 @@
+"""The encoders' only use of the network."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from huggingface_hub import hf_hub_download
+
+from stepwatch.engines.encoders.catalog import EncoderSpec
+from stepwatch.protocols.errors import EncoderError
+
+
+def download(spec: EncoderSpec, file: str, folder: Path) -> None:
+    """Fetches one file of the pinned revision, with progress on stderr. The file appears only when whole."""
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        hf_hub_download(spec.repository, file, revision=spec.revision, local_dir=folder)
+    except Exception as error:  # The client passes on the errors of its HTTP library, which differs by version.
+        cause = error.__cause__ or error
+        reason = str(cause).strip().partition("\n")[0].rstrip(".") or type(cause).__name__
+        raise EncoderError(
+            f"Cannot download the encoder {spec.name} ({spec.repository}): {reason}. "
+            f"Run `stepwatch models prepare {spec.name}` once with a network; after that it works offline."
+        ) from error

@@ -1,0 +1,68 @@
+"""Runs prepared graphs on the CPU with ONNX Runtime."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+from stepwatch.engines.encoders.catalog import VOCABULARY_FILE
+from stepwatch.engines.encoders.interface import EncoderIdentity
+from stepwatch.engines.encoders.tokenizer import SiglipTokenizer
+from stepwatch.protocols.errors import EncoderError
+
+ERRORS_ONLY = 3
+
+
+class OnnxImageEncoder:
+    def __init__(self, graph: Path, identity: EncoderIdentity, precision: str) -> None:
+        self._session = open_session(graph)
+        self.identity = identity
+        self.precision = precision
+        self.size: int = self._session.get_inputs()[0].shape[1]
+
+    def encode(self, pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
+        if pixels.dtype != np.uint8 or pixels.shape[1:] != (self.size, self.size, 3):
+            raise ValueError(f"expected uint8 [N, {self.size}, {self.size}, 3], got {pixels.dtype} {[*pixels.shape]}")
+        return _run_each(self._session, pixels)
+
+
+class OnnxTextEncoder:
+    def __init__(self, graph: Path, identity: EncoderIdentity) -> None:
+        self._session = open_session(graph)
+        length = self._session.get_inputs()[0].shape[1]
+        self._tokenizer = SiglipTokenizer(graph.with_name(VOCABULARY_FILE), length)
+        metadata = self._session.get_modelmeta().custom_metadata_map
+        self.identity = identity
+        self.logit_scale = float(metadata["logit_scale"])
+        self.logit_bias = float(metadata["logit_bias"])
+
+    def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        if isinstance(texts, str):
+            raise TypeError("expected a sequence of texts, got one string")
+        return _run_each(self._session, self._tokenizer.token_ids(texts))
+
+
+def open_session(graph: Path) -> onnxruntime.InferenceSession:
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = ERRORS_ONLY
+    # Threads spin between the operators of one frame, which is fast, and sleep as soon as the frame is done.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    try:
+        return onnxruntime.InferenceSession(os.fspath(graph), options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # ONNX Runtime's errors have no common base of their own.
+        raise EncoderError(f"ONNX Runtime {onnxruntime.__version__} cannot load {graph}: {error}") from error
+
+
+def _run_each(session: onnxruntime.InferenceSession, items: NDArray[np.integer]) -> NDArray[np.float32]:
+    # One at a time: dynamic quantization would share its ranges across a batch, and memory would grow with it.
+    (source,), (result,) = session.get_inputs(), session.get_outputs()
+    embeddings = np.empty((len(items), *result.shape[1:]), np.float32)
+    for index, item in enumerate(items):
+        embeddings[index] = session.run(None, {source.name: np.ascontiguousarray(item[None])})[0][0]
+    return embeddings
