@@ -7,13 +7,16 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
 from stepwatch.engines.encoders.catalog import VOCABULARY_FILE
 from stepwatch.engines.encoders.interface import EncoderIdentity
 from stepwatch.engines.encoders.tokenizer import SiglipTokenizer
 from stepwatch.protocols.errors import EncoderError
+
+# Read once, on import. The API's switch comes too late to stop the uploader and its device identifier.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+import onnxruntime
 
 ERRORS_ONLY = 3
 
@@ -48,7 +51,7 @@ class OnnxTextEncoder:
 
 
 def open_session(graph: Path) -> onnxruntime.InferenceSession:
-    onnxruntime.disable_telemetry_events()
+    onnxruntime.disable_telemetry_events()  # For a host program that imported ONNX Runtime before us.
     options = onnxruntime.SessionOptions()
     options.log_severity_level = ERRORS_ONLY
     # Threads spin between the operators of one frame, which is fast, and sleep as soon as the frame is done.
