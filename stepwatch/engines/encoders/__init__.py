@@ -21,6 +21,7 @@ __all__ = [
     "load_text_encoder",
     "prepare",
     "remove",
+    "spec_of",
 ]
 
 

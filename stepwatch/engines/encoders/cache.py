@@ -16,7 +16,7 @@ import platformdirs
 from stepwatch.engines.encoders.catalog import EncoderSpec, spec_of
 from stepwatch.protocols.errors import EncoderError
 
-GRAPH_FORMAT = 1  # Raise it whenever the builders' output changes, so that older graphs are built again.
+GRAPH_FORMAT = 2  # Raise it whenever the builders' output changes, so that older graphs are built again.
 GRAPH_FILE = "graph.onnx"
 CHECKSUM_FILE = "SHA256SUMS"
 
@@ -69,12 +69,12 @@ def prepared_graph(spec: EncoderSpec, graph: str) -> Path:
 
 def checkpoint_folder(spec: EncoderSpec) -> Path:
     """The folder of the publisher's intact files, which are downloaded first if need be."""
-    from stepwatch.engines.encoders.download import download
-
     folder = _encoder_folder(spec) / spec.revision / "download"
     for file, expected in spec.sha256_by_file.items():
         if not (folder / file).is_file():
-            _say(f"Downloading {file} of {spec.repository} ({spec.download_megabytes} MB in all)")
+            from stepwatch.engines.encoders.download import download
+
+            _say(f"Preparing {spec.name}: downloading {file} from {spec.repository}")
             download(spec, file, folder)
         if _sha256(folder / file) != expected:
             raise _damaged(spec, folder / file)
@@ -94,6 +94,8 @@ def _build(spec: EncoderSpec, graph: str, folder: Path) -> None:
     for path in staging.iterdir():
         with path.open("rb") as file:
             os.fsync(file.fileno())  # Or a power cut could keep the rename and lose the contents.
+    for superseded in list(folder.parent.glob(f"{graph}-v*")):
+        shutil.rmtree(superseded)
     staging.rename(folder)
 
 
@@ -111,7 +113,11 @@ def _exclusive(spec: EncoderSpec) -> Iterator[None]:
     path = _encoder_folder(spec).with_name(f"{spec.name}.lock")
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            _say(f"Waiting for another process that is preparing {spec.name}")
+            fcntl.flock(lock, fcntl.LOCK_EX)
         yield
 
 

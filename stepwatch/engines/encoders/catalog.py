@@ -53,7 +53,7 @@ DINOV2_SMALL = EncoderSpec(
     download_megabytes=88,
     size=224,
     normalisation="ImageNet mean and deviation",
-    default_precision="fp32",
+    default_precision="int8",
 )
 
 SIGLIP_BASE = EncoderSpec(
@@ -69,7 +69,7 @@ SIGLIP_BASE = EncoderSpec(
     download_megabytes=813,
     size=224,
     normalisation="scaled to [-1, 1]",
-    default_precision="fp32",
+    default_precision="int8",
     reads_text=True,
 )
 

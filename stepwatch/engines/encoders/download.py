@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from huggingface_hub import hf_hub_download
+from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
 from stepwatch.engines.encoders.catalog import EncoderSpec
 from stepwatch.protocols.errors import EncoderError
@@ -14,6 +14,8 @@ def download(spec: EncoderSpec, file: str, folder: Path) -> None:
     """Fetches one file of the pinned revision, with progress on stderr. The file appears only when whole."""
     folder.mkdir(parents=True, exist_ok=True)
     try:
+        # Fails at once without a network, where the download would retry, loudly, for half a minute.
+        get_hf_file_metadata(hf_hub_url(spec.repository, file, revision=spec.revision))
         hf_hub_download(spec.repository, file, revision=spec.revision, local_dir=folder)
     except Exception as error:  # The client passes on the errors of its HTTP library, which differs by version.
         cause = error.__cause__ or error

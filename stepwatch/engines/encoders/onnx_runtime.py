@@ -36,7 +36,7 @@ class OnnxImageEncoder:
 
 class OnnxTextEncoder:
     def __init__(self, graph: Path, identity: EncoderIdentity) -> None:
-        self._session = open_session(graph)
+        self._session = open_session(graph, brief_use=True)
         length = self._session.get_inputs()[0].shape[1]
         self._tokenizer = SiglipTokenizer(graph.with_name(VOCABULARY_FILE), length)
         metadata = self._session.get_modelmeta().custom_metadata_map
@@ -50,12 +50,14 @@ class OnnxTextEncoder:
         return _run_each(self._session, self._tokenizer.token_ids(texts))
 
 
-def open_session(graph: Path) -> onnxruntime.InferenceSession:
+def open_session(graph: Path, *, brief_use: bool = False) -> onnxruntime.InferenceSession:
+    """For `brief_use`, weights are read in place from their file rather than copied into a faster layout."""
     onnxruntime.disable_telemetry_events()  # For a host program that imported ONNX Runtime before us.
     options = onnxruntime.SessionOptions()
     options.log_severity_level = ERRORS_ONLY
-    # Threads spin between the operators of one frame, which is fast, and sleep as soon as the frame is done.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
+    # A spinning thread takes a core from the video decoder, and burns it while we wait for the camera.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.add_session_config_entry("session.disable_prepacking", str(int(brief_use)))
     try:
         return onnxruntime.InferenceSession(os.fspath(graph), options, providers=["CPUExecutionProvider"])
     except Exception as error:  # ONNX Runtime's errors have no common base of their own.

@@ -44,10 +44,14 @@ class GraphBuilder:
 
     def op(self, kind: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
         """Adds a node with one output. Arrays among its inputs become constants."""
+        return self.op_with_outputs(1, kind, *inputs, **attributes)[0]
+
+    def op_with_outputs(self, count: int, kind: str, *inputs: str | NDArray[Any], **attributes: Any) -> list[str]:
         name = f"{kind}_{len(self._graph.node)}"
+        outputs = [f"{name}_{index}" for index in range(count)]
         names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
-        self._graph.node.append(helper.make_node(kind, names, [name], name=name, **attributes))
-        return name
+        self._graph.node.append(helper.make_node(kind, names, outputs, name=name, **attributes))
+        return outputs
 
     def reshape(self, value: str, *item_shape: int) -> str:
         return self.op("Reshape", value, np.array([0, *item_shape], np.int64))
@@ -58,8 +62,9 @@ class GraphBuilder:
     def linear(self, value: str, layer: Linear) -> str:
         return self.op("Add", self.op("MatMul", value, layer.weight), layer.bias)
 
-    def block_linears(self, value: str, *layers: Linear) -> list[str]:
-        """Layers of a transformer block that share an input. They are nearly all of the work."""
+    def block_linears(self, value: str, *layers: Linear, norm: Norm | None = None) -> list[str]:
+        """Layers of a transformer block that share an input, normed or not. They are nearly all of the work."""
+        value = self.norm(value, norm) if norm else value
         return [self.linear(value, layer) for layer in layers]
 
     def gelu(self, value: str, approximation: str) -> str:

@@ -57,12 +57,12 @@ def scaled_query(query: Linear) -> Linear:
 
 def _self_attention(graph: GraphBuilder, tokens: str, block: Block) -> str:
     width = len(block.query.bias)
-    normed = graph.norm(tokens, block.attention_norm)
-    query, key, value = graph.block_linears(normed, scaled_query(block.query), block.key, block.value)
+    layers = scaled_query(block.query), block.key, block.value
+    query, key, value = graph.block_linears(tokens, *layers, norm=block.attention_norm)
     mixed = graph.attention(query, key, value, heads=width // HEAD_WIDTH, width=width)
     return graph.block_linears(mixed, block.attention_output)[0]
 
 
 def _mlp(graph: GraphBuilder, tokens: str, block: Block) -> str:
-    (hidden,) = graph.block_linears(graph.norm(tokens, block.mlp_norm), block.expand)
+    (hidden,) = graph.block_linears(tokens, block.expand, norm=block.mlp_norm)
     return graph.block_linears(graph.gelu(hidden, block.gelu_approximation), block.contract)[0]

@@ -1,0 +1,61 @@
+"""`stepwatch models`: list, prepare and remove the encoders."""
+
+from __future__ import annotations
+
+import click
+
+from stepwatch.engines import encoders
+
+ENCODER_NAME = click.Choice(list(encoders.ENCODERS))
+
+
+@click.group("models", invoke_without_command=True)
+@click.pass_context
+def command(context: click.Context) -> None:
+    """List, prepare and remove the encoders.
+
+    An encoder is prepared on first use, which needs the network once. STEPWATCH_CACHE says where it is kept.
+    """
+    if context.invoked_subcommand is None:
+        context.invoke(list_encoders)
+
+
+@command.command("list")
+def list_encoders() -> None:
+    """Show each encoder, and whether it is prepared."""
+    rows = [("NAME", "STATE", "ON DISK", "DOWNLOAD", "LICENCE", "FOR")]
+    for name, spec in encoders.ENCODERS.items():
+        state = "prepared" if encoders.is_prepared(name) else "not prepared"
+        on_disk = _megabytes(encoders.disk_bytes(name))
+        rows.append((name, state, on_disk, f"{spec.download_megabytes} MB", spec.licence, spec.purpose))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+    click.echo(f"\nCache: {encoders.cache_folder()}")
+
+
+@command.command()
+@click.argument("names", metavar="[NAME]...", nargs=-1, type=ENCODER_NAME)
+def prepare(names: tuple[str, ...]) -> None:
+    """Download and build encoders, for offline use.
+
+    Without a NAME, prepares all of them. One that is already prepared is checked for damage.
+    """
+    for name in names or encoders.ENCODERS:
+        encoders.prepare(name)
+        click.echo(f"{name} is prepared.")
+
+
+@command.command()
+@click.argument("name", metavar="NAME", type=ENCODER_NAME)
+def remove(name: str) -> None:
+    """Delete an encoder and its download.
+
+    Taught models are kept, and work again once the encoder is prepared.
+    """
+    freed = encoders.remove(name)
+    click.echo(f"Removed {name}, freeing {_megabytes(freed)}." if freed else f"{name} was not on disk.")
+
+
+def _megabytes(size: int) -> str:
+    return f"{size / 1e6:.0f} MB"
