@@ -1,0 +1,1 @@
+../stepwatch/tools/demo/workbench.yaml
