@@ -1,0 +1,30 @@
+"""`stepwatch check`: a procedure as understood."""
+
+from __future__ import annotations
+
+import json
+import shutil
+from pathlib import Path
+
+import click
+
+
+@click.command("check")
+@click.argument("procedure", type=click.Path(path_type=Path))
+@click.option("--json", "as_json", is_flag=True, help="Print it as JSON, which is itself a valid procedure file.")
+@click.option("--dot", "as_dot", is_flag=True, help="Print its graph for Graphviz.")
+def command(procedure: Path, as_json: bool, as_dot: bool) -> None:
+    """Show a procedure as understood, with its graph."""
+    from stepwatch.protocols.procedure import read_procedure
+    from stepwatch.protocols.procedure.drawing import to_dot, to_outline
+
+    if as_json and as_dot:
+        raise click.UsageError("give --json or --dot, not both")
+    understood = read_procedure(procedure)
+    if as_json:
+        # Unescaped, because YAML cannot read back the surrogate pairs that JSON writes for emoji.
+        click.echo(json.dumps(understood.to_dict(), ensure_ascii=False))
+    elif as_dot:
+        click.echo(to_dot(understood))
+    else:
+        click.echo(to_outline(understood, width=shutil.get_terminal_size((120, 24)).columns))
