@@ -1,0 +1,56 @@
+"""Fitting the scores to the run at hand.
+
+Whatever stays the same for minutes (the person, the light, the corner of the room) shifts every score, so a slow mean
+is taken off. Time is measured in typical steps, so that one set of constants serves steps of seconds and of minutes.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy.signal import lfilter
+
+from stepwatch.engines.arrays import Floats, Ints, stretches
+
+MEMORY = 7.0  # typical steps, of the running mean
+WINDOW = 4.0  # typical steps either way, of the debrief's mean
+TAUGHT_WEIGHT = 1.0  # typical steps for which the teaching's own mean counts
+LONGEST_STRETCH = 3.0  # typical steps; one long step or pause would otherwise become the mean, and vanish
+LINGERING_WEIGHT = 0.02
+
+
+def stretch_weight(length: Floats | float) -> Floats:
+    """How much a frame counts in the means, where the same step has been under way for `length` typical steps."""
+    return np.where(np.less_equal(length, LONGEST_STRETCH), 1.0, LINGERING_WEIGHT)
+
+
+def stretch_weights(steps: Ints, tick: float) -> Floats:
+    """`stretch_weight` for each frame of a labelled trace. `tick` is in typical steps."""
+    return stretch_weight(np.concatenate([np.arange(stop - start) for _, start, stop in stretches(steps)]) * tick)
+
+
+class RunningMean:
+    def __init__(self, start: Floats, weight: float) -> None:
+        self.value, self._weight = start.copy(), weight
+
+    def add(self, value: Floats, weight: float) -> None:
+        self._weight = min(self._weight + weight, MEMORY)
+        self.value += min(weight / self._weight, 1.0) * (value - self.value)
+
+
+def less_running_mean(values: Floats, weights: Floats) -> Floats:
+    """What the live tracker would make of `values` [T, D]: each row less the mean of the earlier ones."""
+    mean, adapted = RunningMean(np.zeros_like(values[0]), TAUGHT_WEIGHT), np.empty_like(values)
+    for index, weight in enumerate(weights.tolist()):
+        adapted[index] = values[index] - mean.value
+        mean.add(values[index], weight)
+    return adapted
+
+
+def less_local_mean(values: Floats, weights: Floats, tick: float, taught_weight: float) -> Floats:
+    """Each row less the mean of those around it, earlier and later."""
+
+    def nearby(series: Floats) -> Floats:
+        decay = [1.0, -np.exp(-tick / WINDOW)]
+        return lfilter([tick], decay, series, axis=0) + lfilter([tick], decay, series[::-1], axis=0)[::-1]
+
+    return values - nearby(values * weights[:, None]) / (nearby(weights) + taught_weight + 1e-9)[:, None]

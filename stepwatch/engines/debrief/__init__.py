@@ -1,0 +1,1 @@
+"""Explaining a whole trace, and saying what went wrong in it."""

@@ -1,0 +1,53 @@
+"""From log-likelihoods to a sample of the ways in which the run may have gone."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from stepwatch.engines.arrays import Floats, Ints
+from stepwatch.engines.debrief.chain import Trace
+from stepwatch.engines.debrief.prior import Prior
+from stepwatch.engines.debrief.sampler import Explanation, draw_explanations
+from stepwatch.engines.debrief.timeline import Timeline
+from stepwatch.engines.tracking.kernels import decode
+from stepwatch.engines.tracking.states import REST_CHANCE, Moves, step_of_state
+
+EMPHASES = (1.0, 2.0, 3.0, 5.0)  # each walk starts from the best path at one of these weights of the evidence
+SWEEPS = 12
+WARM_UP = 3  # sweeps that only move a walk away from its start
+FRAGMENT_SHARE = 0.5  # of its step's usual length
+
+
+def explain(timeline: Timeline, handover: Floats, prior: Prior) -> list[Explanation]:
+    """The result is the same every time."""
+    moves, log_likelihoods = timeline.moves, timeline.log_likelihoods
+    _, totals = decode(moves, handover, np.exp(log_likelihoods))
+    trace = _trace(log_likelihoods - np.log(totals)[:, None], moves, prior.open_ended)
+    explanations = []
+    for seed, emphasis in enumerate(EMPHASES):
+        path, _ = decode(moves, handover, np.exp(emphasis * log_likelihoods))
+        explanations += draw_explanations(trace, prior, _visited_steps(path, moves), WARM_UP + SWEEPS, seed)[WARM_UP:]
+    return explanations
+
+
+def _visited_steps(path: Ints, moves: Moves) -> Ints:
+    """The steps that a path of states enters, in order, less a last one that it has no time left to pass through."""
+    entries = np.flatnonzero((np.diff(path, prepend=-1) != 0) & np.isin(path, moves.first_phase[:-1]))
+    steps = step_of_state(moves.first_phase)[path[entries]]
+    return steps[entries + np.diff(moves.first_phase)[steps] <= len(path)]
+
+
+def _trace(log_likelihoods: Floats, moves: Moves, open_ended: bool) -> Trace:
+    first, phases = moves.first_phase[:-1], np.diff(moves.first_phase)
+    of_phases = log_likelihoods[:, :-1]
+    of_fragments = np.add.reduceat(of_phases, first, axis=1) / phases
+    return Trace(
+        likelihood=np.exp(np.hstack([of_phases, of_fragments])),
+        first_column=np.concatenate([first, moves.first_phase[-1] + np.arange(len(first))]),
+        phases=np.concatenate([phases, np.ones_like(phases)]),
+        leave=np.concatenate([moves.leave_phase, np.minimum(moves.leave_phase / phases / FRAGMENT_SHARE, 0.8)]),
+        pause_likelihood=np.exp(log_likelihoods[:, -1]),
+        enter_pause=np.array([moves.pause_chance * (1 - REST_CHANCE), REST_CHANCE]),
+        leave_pause=moves.leave_pause[[0, -1]],
+        open_ended=open_ended,
+    )

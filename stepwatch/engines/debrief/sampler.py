@@ -1,0 +1,178 @@
+"""Draws whole explanations of a trace, each as often as it deserves.
+
+Each step has a few slots. A move lifts one slot's visit out of the sequence, weighs leaving it out against putting it
+back at every position, with all the timings summed out, and draws one of these. That is Gibbs sampling, and its cost
+does not depend on how many valid orders the procedure has.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from stepwatch.engines.arrays import Floats, Ints, kernel
+from stepwatch.engines.debrief.chain import (
+    BACKWARD,
+    FORWARD,
+    Rows,
+    Trace,
+    draw_boundary,
+    log_overlap,
+    make_rows,
+    set_point,
+    through_pause,
+    through_visit,
+)
+from stepwatch.engines.debrief.prior import Prior, sequence_cost
+
+HOPELESS = 40.0  # nats below the best option; no prior makes up for this
+SETTLED = 0.998  # a slot that is this sure of its place is tried only now and then
+SETTLED_EVERY = 6
+
+
+class Explanation(NamedTuple):
+    tokens: Ints  # [M]
+    starts: Ints  # [M] ticks
+    stops: Ints  # [M]
+
+
+class Walk(NamedTuple):
+    """The sampler's state. Rows come in three blocks of `len(slot_step) + 1`, and then two spare ones.
+
+    Row i of the first block has passed i visits and the pause after them; of the second, those visits but not that
+    pause; of the third, going backwards, the last i visits and the pause before them.
+    """
+
+    slot_step: Ints  # [slots]
+    slots: Ints  # the slot at each position of the sequence
+    tokens: Ints
+    sizes: Ints  # the sequence's length, and for how many visits the forward and the backward rows are up to date
+    rows: Rows
+
+
+def draw_explanations(trace: Trace, prior: Prior, start: Ints, sweeps: int, seed: int) -> list[Explanation]:
+    """One explanation for each sweep over the slots, walking from the tokens `start`."""
+    count = len(prior.choice)
+    spare = np.repeat(np.arange(count), np.where(np.bincount(start, minlength=count), 1, 2))
+    slot_step = np.concatenate([start, spare])
+    rows = make_rows(3 * (len(slot_step) + 1) + 2, len(trace.likelihood))
+    walk = Walk(slot_step, np.arange(len(slot_step)), slot_step.copy(), np.array([len(start), 0, 0]), rows)
+    _begin(trace, walk, seed)
+    random = np.random.default_rng(seed)
+    settled = np.zeros(len(slot_step), bool)
+    explanations = []
+    for _ in range(sweeps):
+        due = np.flatnonzero(~settled | (random.integers(SETTLED_EVERY, size=len(settled)) == 0))
+        for slot in random.permutation(due):
+            settled[slot] = _move(trace, prior, walk, slot) > SETTLED
+        explanations.append(Explanation(walk.tokens[: walk.sizes[0]].copy(), *_draw_times(trace, walk)))
+    return explanations
+
+
+@kernel
+def _begin(trace: Trace, walk: Walk, seed: int) -> None:
+    np.random.seed(seed)
+    block, rows = len(walk.slot_step) + 1, walk.rows
+    set_point(rows, block, 0)
+    through_pause(trace, rows, block, 0, FORWARD)
+    set_point(rows, 3 * block, len(trace.likelihood))
+    through_pause(trace, rows, 3 * block, 2 * block, BACKWARD)
+
+
+@kernel
+def _refresh(trace: Trace, walk: Walk) -> None:
+    block, rows, length = len(walk.slot_step) + 1, walk.rows, walk.sizes[0]
+    for done in range(walk.sizes[1], length):
+        through_visit(trace, walk.tokens[done], rows, done, block + done + 1, FORWARD)
+        through_pause(trace, rows, block + done + 1, done + 1, FORWARD)
+    for done in range(walk.sizes[2], length):
+        through_visit(trace, walk.tokens[length - 1 - done], rows, 2 * block + done, 3 * block, BACKWARD)
+        through_pause(trace, rows, 3 * block, 2 * block + done + 1, BACKWARD)
+    walk.sizes[1] = walk.sizes[2] = length
+
+
+@kernel
+def _shift(walk: Walk, position: int, change: int) -> None:
+    """Opens (+1) or closes (-1) a place in the sequence, and marks the rows that this outdates."""
+    length = walk.sizes[0]
+    for index in range(length, position, -1) if change > 0 else range(position, length - 1, 1):
+        walk.slots[index], walk.tokens[index] = walk.slots[index - change], walk.tokens[index - change]
+    walk.sizes[0] = length + change
+    walk.sizes[1] = min(walk.sizes[1], position)
+    walk.sizes[2] = min(walk.sizes[2], length - position + min(change, 0))
+
+
+@kernel
+def _weigh_options(trace: Trace, prior: Prior, walk: Walk, step: int) -> Floats:
+    """Log-weights [2 (M + 1) + 1]: a whole visit at each position, a fragment at each, and last, no visit."""
+    block, rows, length, count = len(walk.slot_step) + 1, walk.rows, walk.sizes[0], len(prior.choice)
+    tokens, free_slots, kinds = walk.tokens[:length], 0, 1
+    for other in walk.slot_step:
+        free_slots += other == step
+    for token in tokens:
+        free_slots -= token % count == step
+        kinds = 2 if token == step else kinds
+    weights = np.full(2 * (length + 1) + 1, -np.inf)
+    for option in range(kinds * (length + 1)):
+        kind, position = divmod(option, length + 1)
+        through_visit(trace, step + kind * count, rows, position, 3 * block, FORWARD)
+        # Any of the free slots could hold this visit, so each stands for only its share of it.
+        weights[option] = log_overlap(rows, 3 * block, 2 * block + length - position) - np.log(free_slots)
+    weights[-1] = log_overlap(rows, block + length, 2 * block) - sequence_cost(tokens, prior)
+
+    floor = weights[:-1].max() - HOPELESS
+    trial = np.empty(length + 1, np.int64)
+    for option in range(len(weights) - 1):
+        if weights[option] > floor:
+            kind, position = divmod(option, length + 1)
+            for index in range(length):
+                trial[index + (index >= position)] = tokens[index]
+            trial[position] = step + kind * count
+            weights[option] -= sequence_cost(trial, prior)
+        else:
+            weights[option] = -np.inf
+    return weights
+
+
+@kernel
+def _move(trace: Trace, prior: Prior, walk: Walk, slot: int) -> float:
+    """Redraws one slot. Returns the chance that it had of staying as it was."""
+    step, count, old = walk.slot_step[slot], len(prior.choice), -1
+    for position in range(walk.sizes[0]):
+        if walk.slots[position] == slot:
+            old = position + walk.tokens[position] // count * walk.sizes[0]
+            _shift(walk, position, -1)
+            break
+    _refresh(trace, walk)
+    weights = _weigh_options(trace, prior, walk, step)
+    option, staying = old % len(weights), 1.0
+    if weights.max() > -np.inf:
+        chances = np.exp(weights - weights.max())
+        staying, left = chances[option] / chances.sum(), np.random.random() * chances.sum()
+        for option in range(len(chances)):
+            left -= chances[option]
+            if left < 0:
+                break
+    if option < len(weights) - 1:
+        kind, position = divmod(option, walk.sizes[0] + 1)
+        _shift(walk, position, 1)
+        walk.slots[position], walk.tokens[position] = slot, step + kind * count
+    return staying
+
+
+@kernel
+def _draw_times(trace: Trace, walk: Walk) -> tuple[Ints, Ints]:
+    _refresh(trace, walk)
+    block, rows, length = len(walk.slot_step) + 1, walk.rows, walk.sizes[0]
+    point, passed = 3 * block, 3 * block + 1
+    starts, stops = np.empty(length, np.int64), np.empty(length, np.int64)
+    boundary = len(trace.likelihood)
+    for position in range(length - 1, -1, -1):
+        set_point(rows, point, boundary)
+        through_pause(trace, rows, point, passed, BACKWARD)
+        stops[position] = draw_boundary(rows, block + position + 1, passed)
+        set_point(rows, point, stops[position])
+        through_visit(trace, walk.tokens[position], rows, point, passed, BACKWARD)
+        starts[position] = boundary = draw_boundary(rows, position, passed)
+    return starts, stops

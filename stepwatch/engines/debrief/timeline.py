@@ -1,0 +1,89 @@
+"""A run's evidence on even ticks, as log-likelihoods that have been fitted to the whole run."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from stepwatch.engines.appearance import adaptation
+from stepwatch.engines.appearance.adaptation import less_local_mean, stretch_weights
+from stepwatch.engines.appearance.likeness import Disguises
+from stepwatch.engines.appearance.sharpness import DEBRIEF_GAIN, FOREIGN_FROM, Sharpness, SharpnessGauge
+from stepwatch.engines.arrays import Flags, Floats, stretches
+from stepwatch.engines.evidence import CLEAR, MISSING, Evidence, longest_wait
+from stepwatch.engines.graph import StepGraph
+from stepwatch.engines.model import Model
+from stepwatch.engines.tracking.kernels import decode
+from stepwatch.engines.tracking.states import Moves, moves_in, step_of_state, usual_handover
+
+TICKS_PER_PHASE = 8  # finer ticks than this, in the shortest phase, add work and no accuracy
+ROUGH_GAIN = 15.0  # for the first look, which has only the scores' own size to go by
+
+
+@dataclass(frozen=True)
+class Timeline:
+    edges: Floats  # [T + 1] seconds into the run
+    tick: float
+    moves: Moves
+    log_likelihoods: Floats  # [T, P + 1]
+    strangeness: Floats  # [T]
+    foreign: Flags  # [T]
+    blind: list[tuple[str, float, float]]  # the view, and from when to when
+    separation: float
+
+    def blind_seconds(self, start: float, end: float) -> float:
+        return sum(max(0.0, min(end, until) - max(start, since)) for _, since, until in self.blind)
+
+
+def lay_out(evidence: Evidence, model: Model, graph: StepGraph) -> Timeline:
+    habits = model.habits
+    tick = model.interval * max(1, (habits.seconds / np.diff(model.first_phase)).min() / TICKS_PER_PHASE // model.interval)
+    starts, stops = _spans(evidence.times, model.interval)
+    edges = starts[0] + tick * np.arange(max(1, round((stops[-1] - starts[0]) / tick)) + 1)
+    views = np.array(evidence.views)
+
+    clear = (views == CLEAR).astype(float)
+    rows = np.column_stack([evidence.scores, evidence.strangeness, np.ones(len(clear))]) * clear[:, None]
+    totals = _integrate(rows, starts, stops, edges)
+    seen = totals[:, -1] / tick
+    means = totals[:, :-1] / np.maximum(totals[:, -1:], 1e-9)
+    scores, strangeness = means[:, :-1], means[:, -1]
+
+    moves = moves_in(tick, model.first_phase, habits)
+    length = tick / habits.typical_seconds
+    step_of = step_of_state(model.first_phase)
+    taught_weight = adaptation.TAUGHT_WEIGHT * model.taught
+    handover = usual_handover(graph, habits)
+    weights = ordinary = seen * (strangeness < FOREIGN_FROM) + 1e-9
+    for _ in range(2):
+        adapted = less_local_mean(scores, weights, length, taught_weight)
+        rough = Sharpness(np.average(np.square(adapted).mean(axis=1), weights=weights) ** 0.5 + 1e-9, 2.0)
+        path, _ = decode(moves, handover, np.exp(rough.log_likelihoods(adapted, strangeness, ROUGH_GAIN * length) * seen[:, None]))
+        weights = ordinary * stretch_weights(step_of[path], length)
+    gauge = SharpnessGauge(model.scorer.expected, step_of[: scores.shape[1]])
+    sharpness = gauge.measure(np.average(gauge.moments(adapted, step_of[path]), axis=0, weights=weights))
+    final = sharpness.log_likelihoods(adapted, strangeness, DEBRIEF_GAIN * length)
+    final = Disguises(model.scorer.likeness, model.first_phase, graph).allow(final, length) * seen[:, None]
+
+    blind = [(view, starts[first], stops[stop - 1]) for view, first, stop in stretches(views) if view != CLEAR]
+    blind += [(MISSING, stops[index], starts[index + 1]) for index in np.flatnonzero(starts[1:] > stops[:-1] + 1e-6)]
+    blind.sort(key=lambda spell: spell[1])
+    foreign = sharpness.foreign(adapted, strangeness)
+    return Timeline(np.maximum(edges, 0), tick, moves, final, strangeness, foreign, blind, sharpness.separation)
+
+
+def _spans(times: Floats, interval: float) -> tuple[Floats, Floats]:
+    """The time that each observation stands for: half way to its neighbours, but not across a gap."""
+    waits = np.diff(times)
+    usual = max(interval, float(np.median(waits))) if len(waits) else interval
+    reach = np.where(waits > longest_wait(usual), usual, waits) / 2
+    return times - np.append(usual / 2, reach), times + np.append(reach, usual / 2)
+
+
+def _integrate(rows: Floats, starts: Floats, stops: Floats, edges: Floats) -> Floats:
+    """[T, columns] the integral over each tick of `rows`, each of which holds from its start to its stop."""
+    lengths = stops - starts
+    before = np.cumsum(rows * lengths[:, None], axis=0) - rows * lengths[:, None]
+    index = np.clip(np.searchsorted(starts, edges, side="right") - 1, 0, len(starts) - 1)
+    return np.diff(before[index] + rows[index] * np.clip(edges - starts[index], 0, lengths[index])[:, None], axis=0)

@@ -1,0 +1,1 @@
+"""Making a model from demonstrations, or from text alone."""

@@ -1,0 +1,43 @@
+"""The incremental Viterbi path, told as visits to steps."""
+
+from __future__ import annotations
+
+from collections import deque
+from itertools import islice
+
+import numpy as np
+
+from stepwatch.engines.arrays import Floats, stretches
+from stepwatch.engines.habits import Visit
+from stepwatch.engines.tracking.states import Moves, step_of_state
+from stepwatch.engines.tracking.viterbi import IncrementalViterbi
+
+
+class BestPath:
+    def __init__(self, moves: Moves) -> None:
+        self._viterbi = IncrementalViterbi(moves)
+        self._step_of = step_of_state(moves.first_phase)
+        self._none = len(moves.leave_phase)
+        self._pending: deque[tuple[float, Floats]] = deque()
+        self._step, self._since, self._peak = self._none, 0.0, 0.0
+        self.settled: list[tuple[Visit, float]] = []  # by the last update, each with the highest belief that it had
+
+    def update(self, t: float, moves: Moves, handover: Floats, likelihood: Floats, chances: Floats) -> None:
+        self._pending.append((t, chances))
+        self.settled = []
+        for step in self._step_of[self._viterbi.update(moves, handover, likelihood)].tolist():
+            then, chances_then = self._pending.popleft()
+            if step != self._step:
+                if self._step != self._none:
+                    self.settled.append((Visit(self._step, self._since, then), self._peak))
+                self._step, self._since, self._peak = step, then, 0.0
+            self._peak = max(self._peak, float(chances_then[step]))
+
+    def latest_visit(self, step: int, now: float) -> Visit | None:
+        """The last visit to `step` that the best path has not yet settled. It ends `now` where it is still under way."""
+        steps = np.append(self._step, self._step_of[self._viterbi.pending()])
+        for label, start, stop in reversed(stretches(steps)):
+            if label == step:
+                times = [self._since, *(t for t, _ in islice(self._pending, stop)), now]
+                return Visit(step, times[start], times[stop])
+        return None

@@ -1,0 +1,116 @@
+"""Mistakes that show while the work goes on. Each is raised, and later perhaps withdrawn or marked as corrected."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from stepwatch.engines.arrays import Floats
+from stepwatch.engines.debrief.attempts import Attempt, chance_of_again
+from stepwatch.engines.debrief.mistake import Form, Mistake
+from stepwatch.engines.debrief.rules import timing_mistake
+from stepwatch.engines.debrief.suspicions import repeated_if_seen_again, skipped_if_absent
+from stepwatch.engines.graph import StepGraph
+from stepwatch.engines.habits import Visit
+from stepwatch.engines.model import Model
+from stepwatch.engines.tracking.tracker import Belief
+from stepwatch.protocols.report import Finding
+
+STEADY = 0.25  # typical steps for which a skip must have been believed
+LIVE_DISCOUNT = 0.9  # a length or a repeat is read off one path, with no hindsight
+
+
+class Change(NamedTuple):
+    state: Literal["raised", "withdrawn", "corrected"]
+    finding: Finding
+
+
+def overtaken(graph: StepGraph, done: Floats) -> Floats:
+    """[N] at least this chance that a step which needs this one was begun without it."""
+    return np.maximum((graph.before * done).max(axis=1) - graph.met(done), 0) * graph.owed
+
+
+class Warnings:
+    def __init__(self, model: Model, graph: StepGraph) -> None:
+        self._model, self._graph = model, graph
+        self._weight = skipped_if_absent(model) * model.trust.verifiable * (graph.choice == np.arange(len(graph)))
+        self._skip = np.zeros(len(graph))
+        self._last_t = 0.0
+        self._attempts: dict[int, tuple[Attempt, int]] = {}  # each step's latest, and how many have counted
+        self._position = 0
+        self._blind_until = -np.inf
+        self._excused = np.zeros(len(graph), bool)  # may have been done unseen, until the work is seen to be short of it
+        self._peak = np.zeros(len(graph))
+        self._skips: dict[int, Finding] = {}
+        self.standing: dict[str, Finding] = {}
+
+    def update(self, belief: Belief, settled: Sequence[tuple[Visit, float]], *, blind: bool) -> list[Change]:
+        if blind:
+            self._blind_until, self._excused = belief.t, self._excused | (belief.done < 0.9)
+        elif belief.step < len(self._graph) and belief.chances[belief.step] > 0.9:
+            self._excused &= ~self._graph.before[belief.step]
+        changes = list(self._of_skips(belief))
+        for visit, certainty in settled:
+            changes += self._of_visit(visit, certainty * LIVE_DISCOUNT)
+        for state, finding in changes:
+            if state == "raised":
+                self.standing[finding.id] = finding
+            else:
+                self.standing.pop(finding.id, None)
+        return changes
+
+    def peaks(self) -> dict[str, float]:
+        """The highest confidence that a warning about each step has reached."""
+        return dict(zip(self._graph.ids, self._peak.tolist(), strict=True))
+
+    def _of_skips(self, belief: Belief) -> Iterator[Change]:
+        graph, threshold = self._graph, self._model.trust.live_threshold
+        pace = min((belief.t - self._last_t) / (STEADY * self._model.habits.typical_seconds), 1.0)
+        self._last_t = belief.t
+        now = overtaken(graph, belief.done)
+        self._skip += pace * (now - self._skip)
+        confidence = np.minimum(self._skip, now) * self._weight * ~self._excused
+        self._peak = np.maximum(self._peak, confidence)
+        for k in [k for k in self._skips if now[k] < 0.3]:
+            finding = self._skips.pop(k)
+            if graph.met(belief.chances[:-1])[k] > 0.3:
+                yield Change("corrected", replace(finding, corrected=True))
+            else:
+                yield Change("withdrawn", finding)
+        for k in np.flatnonzero(confidence >= threshold).tolist():
+            if k not in self._skips:
+                others = tuple(graph.ids[other] for other in np.flatnonzero(graph.choice == k)[1:])
+                mistake = Mistake(Form.NONE_CHOSEN if others else Form.SKIPPED, graph.ids[k], belief.t, belief.t, others)
+                self._skips[k] = mistake.finding(graph.procedure, confidence[k])
+                yield Change("raised", self._skips[k])
+
+    def _of_visit(self, visit: Visit, certainty: float) -> Iterator[Change]:
+        step, trust = self._graph.steps[visit.step], self._model.trust
+        self._position += 1
+        attempt, times = Attempt(visit.start, visit.end, visit.seconds, (self._position,)), 1
+        resumed = False
+        if visit.step in self._attempts:
+            earlier, times = self._attempts[visit.step]
+            again = chance_of_again(earlier, visit, self._position, step, self._model.habits)
+            resumed = again <= 0.5
+            certainty *= max(again, 1 - again)
+            if resumed:
+                attempt = attempt._replace(start=earlier.start, seconds=earlier.seconds + visit.seconds)
+            elif not timing_mistake(step, earlier, step.repeat[1]):
+                times += 1
+        self._attempts[visit.step] = attempt, times
+
+        mistake = timing_mistake(step, attempt, step.repeat[1])
+        for finding in self.standing.values():
+            if finding.step == step.id and finding.kind == "wrong_execution" and not mistake:
+                yield Change("withdrawn", finding) if resumed else Change("corrected", replace(finding, corrected=True))
+        if times > step.repeat[1]:
+            mistake = Mistake(Form.REPEATED, step.id, visit.start, visit.end, (), times, step.repeat[1])
+            certainty *= repeated_if_seen_again(self._model)[visit.step]
+        believed = certainty >= trust.live_threshold and trust.verifiable[visit.step] and self._blind_until < attempt.start
+        if mistake and believed and mistake.id not in self.standing:
+            self._peak[visit.step] = max(self._peak[visit.step], certainty)
+            yield Change("raised", mistake.finding(self._graph.procedure, certainty))

@@ -1,0 +1,44 @@
+"""Whether the camera can see the work."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from stepwatch.engines.evidence import CLEAR, COVERED, DARK, UNFAMILIAR
+from stepwatch.engines.model import Model
+
+DARK_BELOW, BLANK_BELOW = 20.0, 6.0  # grey levels, of the mean and of the standard deviation
+TAUGHT_SHARE = 0.5  # but what is half as bright or as varied as the demonstrations were is never refused
+SMOOTHING_SECONDS = 1.0
+RETURN_SHARE = 0.85  # of the limit, so that a view on the edge does not flicker
+
+
+class Light(NamedTuple):
+    brightness: float
+    contrast: float
+
+    @classmethod
+    def of(cls, pixels: np.ndarray) -> Light:
+        grey = pixels[::4, ::4].mean(axis=-1)
+        return cls(float(grey.mean()), float(grey.std()))
+
+
+class ViewWatch:
+    def __init__(self, model: Model) -> None:
+        self._sight = model.sight
+        self._limit = model.familiarity.other_scene if model.familiarity else np.inf
+        self._level, self._last_t, self._unfamiliar = 0.0, -np.inf, False
+
+    def update(self, t: float, strangeness: float, light: Light | None) -> str:
+        if light and self._sight:
+            if light.brightness < min(DARK_BELOW, TAUGHT_SHARE * self._sight.brightness):
+                return DARK
+            if light.contrast < min(BLANK_BELOW, TAUGHT_SHARE * self._sight.contrast):
+                return COVERED
+        pace = 1 - np.exp((self._last_t - t) / SMOOTHING_SECONDS)
+        self._level += pace * (min(strangeness, 1.5 * self._limit) - self._level)
+        self._last_t = t
+        self._unfamiliar = self._level > self._limit * (RETURN_SHARE if self._unfamiliar else 1.0)
+        return UNFAMILIAR if self._unfamiliar else CLEAR
