@@ -1,0 +1,159 @@
+"""The schema, as numbered migrations. Never edit one that has been released: add the next."""
+
+from __future__ import annotations
+
+from stepwatch.protocols.errors import StorageError
+from stepwatch.storage.database import Database
+
+APPLICATION_ID = int.from_bytes(b"STPW", "big")
+
+_RUNS_AND_REPORTS = (
+    """CREATE TABLE procedures (
+        hash TEXT PRIMARY KEY,
+        name TEXT NOT NULL,
+        definition TEXT NOT NULL
+    )""",
+    """CREATE TABLE steps (
+        procedure_hash TEXT NOT NULL REFERENCES procedures ON DELETE CASCADE,
+        position INTEGER NOT NULL,
+        id TEXT NOT NULL,
+        text TEXT NOT NULL,
+        prerequisites TEXT NOT NULL,
+        optional INTEGER NOT NULL,
+        min_repeat INTEGER NOT NULL,
+        max_repeat INTEGER NOT NULL,
+        min_seconds REAL,
+        max_seconds REAL,
+        question TEXT,
+        one_of TEXT,
+        wait INTEGER NOT NULL,
+        confirm TEXT,
+        critical INTEGER NOT NULL,
+        closing INTEGER NOT NULL,
+        PRIMARY KEY (procedure_hash, id)
+    )""",
+    """CREATE TABLE models (
+        hash TEXT PRIMARY KEY,
+        content BLOB NOT NULL
+    )""",
+    """CREATE TABLE runs (
+        number INTEGER PRIMARY KEY AUTOINCREMENT,
+        id TEXT NOT NULL UNIQUE,
+        procedure_hash TEXT NOT NULL REFERENCES procedures,
+        model_hash TEXT NOT NULL REFERENCES models,
+        source TEXT NOT NULL,
+        station TEXT NOT NULL,
+        camera TEXT NOT NULL,
+        started_at TEXT NOT NULL,
+        status TEXT NOT NULL CHECK (status IN ('running', 'finished', 'interrupted')),
+        duration REAL NOT NULL DEFAULT 0,
+        dropped_frames INTEGER NOT NULL DEFAULT 0,
+        notes TEXT NOT NULL
+    )""",
+    "CREATE INDEX runs_by_status ON runs (status)",
+    """CREATE TABLE evidence (
+        id INTEGER PRIMARY KEY,
+        run TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+        t REAL NOT NULL,
+        view TEXT NOT NULL,
+        step TEXT,
+        probability REAL,
+        vector BLOB NOT NULL,
+        log_likelihoods BLOB NOT NULL
+    )""",
+    "CREATE INDEX evidence_by_run ON evidence (run, t)",
+    """CREATE TABLE keyframes (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        run TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+        t REAL NOT NULL,
+        jpeg BLOB NOT NULL
+    )""",
+    "CREATE INDEX keyframes_by_run ON keyframes (run, t)",
+    """CREATE TABLE confirmations (
+        run TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+        step TEXT NOT NULL,
+        confirmed_at TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ', 'now')),
+        PRIMARY KEY (run, step)
+    )""",
+    """CREATE TABLE reports (
+        run TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+        revision INTEGER NOT NULL,
+        made_at TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ', 'now')),
+        status TEXT NOT NULL,
+        verdict TEXT NOT NULL,
+        reason TEXT,
+        duration REAL NOT NULL,
+        dropped_frames INTEGER NOT NULL,
+        notes TEXT NOT NULL,
+        PRIMARY KEY (run, revision)
+    )""",
+    """CREATE TABLE segments (
+        run TEXT NOT NULL,
+        revision INTEGER NOT NULL,
+        position INTEGER NOT NULL,
+        step TEXT,
+        start REAL NOT NULL,
+        end REAL NOT NULL,
+        PRIMARY KEY (run, revision, position),
+        FOREIGN KEY (run, revision) REFERENCES reports ON DELETE CASCADE
+    )""",
+    *(
+        f"""CREATE TABLE {table} (
+            run TEXT NOT NULL,
+            revision INTEGER NOT NULL,
+            position INTEGER NOT NULL,
+            id TEXT NOT NULL,
+            kind TEXT NOT NULL,
+            step TEXT,
+            related TEXT NOT NULL,
+            start REAL NOT NULL,
+            end REAL NOT NULL,
+            confidence REAL NOT NULL,
+            corrected INTEGER NOT NULL,
+            explanation TEXT NOT NULL,
+            keyframe INTEGER REFERENCES keyframes ON DELETE SET NULL,
+            PRIMARY KEY (run, revision, position),
+            FOREIGN KEY (run, revision) REFERENCES reports ON DELETE CASCADE
+        )"""
+        for table in ("findings", "unsure")
+    ),
+    *(f"CREATE INDEX {table}_by_keyframe ON {table} (keyframe)" for table in ("findings", "unsure")),
+    *(
+        f"""CREATE VIEW latest_{table} AS SELECT * FROM {table} AS this
+            WHERE revision = (SELECT max(revision) FROM reports WHERE run = this.run)"""
+        for table in ("reports", "segments", "findings", "unsure")
+    ),
+)
+
+MIGRATIONS: list[tuple[str, ...]] = [_RUNS_AND_REPORTS]
+
+
+def migrate(database: Database, *, create: bool) -> None:
+    """Brings the database up to date. One that is not ours, or is newer, is refused before anything is written."""
+    version = _version(database)
+    if version == 0 and not create:
+        raise StorageError(f"{database.path}: the file is empty, and holds no runs")
+    while version < len(MIGRATIONS):
+        with database.transaction():
+            version = _version(database)  # again: another process may have got here first
+            if version < len(MIGRATIONS):
+                for statement in MIGRATIONS[version]:
+                    database.execute(statement)
+                version += 1
+                database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+                database.execute(f"PRAGMA user_version = {version}")
+
+
+def _version(database: Database) -> int:
+    (found,) = database.rows(
+        """SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) AS objects
+        FROM pragma_application_id, pragma_user_version"""
+    )
+    if found["application_id"] != APPLICATION_ID and any(found.values()):
+        raise StorageError(f"{database.path}: another program's SQLite database; it was left as it is")
+    if found["user_version"] > len(MIGRATIONS):
+        raise StorageError(
+            f"{database.path}: written by a newer stepwatch (schema {found['user_version']}, "
+            f"and this one knows up to {len(MIGRATIONS)}); upgrade to use it"
+        )
+    return found["user_version"]

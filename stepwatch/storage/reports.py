@@ -1,0 +1,99 @@
+"""Reports as rows, and back. A revision never changes once it is stored."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict, fields
+
+from stepwatch.protocols.errors import StorageError
+from stepwatch.protocols.report import Finding, Report, Segment
+from stepwatch.storage.database import Database, Row
+from stepwatch.storage.liveness import true_status
+from stepwatch.storage.runs import run_row
+
+PAGE_RUNS = 500
+PARTS = ("segments", "findings", "unsure")
+REVISED_FIELDS = ("status", "verdict", "reason", "duration", "dropped_frames", "notes")
+FINDING_FIELDS = [field.name for field in fields(Finding)]
+
+RUNS_WITH_REPORTS = """
+    SELECT runs.number, runs.id AS run, procedures.name AS procedure, source, started_at,
+        runs.status AS run_status, reports.status, verdict, reason,
+        coalesce(revision, 0) AS revision,
+        coalesce(reports.duration, runs.duration) AS duration,
+        coalesce(reports.dropped_frames, runs.dropped_frames) AS dropped_frames,
+        coalesce(reports.notes, runs.notes) AS notes
+    FROM runs
+    JOIN procedures ON procedures.hash = procedure_hash
+    LEFT JOIN reports ON reports.run = runs.id
+        AND revision = coalesce(?, (SELECT max(revision) FROM reports WHERE run = runs.id))
+"""
+
+
+def save_report(database: Database, report: Report) -> Report:
+    with database.transaction():
+        revision = _latest_revision(database, report.run) + 1
+        key = {"run": report.run, "revision": revision}
+        database.insert("reports", [key | {name: getattr(report, name) for name in REVISED_FIELDS}])
+        for part in PARTS:
+            items = enumerate(getattr(report, part))
+            database.insert(part, [key | {"position": position} | asdict(item) for position, item in items])
+    return load_report(database, report.run, revision)
+
+
+def load_report(database: Database, run: str, revision: int | None) -> Report:
+    latest = _latest_revision(database, run)
+    if revision is not None and revision != latest and not 1 <= revision <= latest:
+        known = f"its latest is {latest}" if latest else "it has not been debriefed"
+        raise StorageError(f"{database.path}: run {run!r} has no revision {revision}; {known}")
+    (row,) = database.rows(f"{RUNS_WITH_REPORTS} WHERE runs.id = ?", revision, run)
+    return _assemble(database, row)
+
+
+def latest_reports(database: Database) -> Iterator[Report]:
+    """In pages, so that memory stays flat and a slow consumer keeps no read open."""
+    after = 0
+    while page := database.rows(
+        f"{RUNS_WITH_REPORTS} WHERE number > ? ORDER BY number LIMIT ?", None, after, PAGE_RUNS
+    ):
+        for row in page:
+            yield _assemble(database, row)
+        after = page[-1]["number"]
+
+
+def _latest_revision(database: Database, run: str) -> int:
+    run_row(database, run)
+    return database.rows("SELECT coalesce(max(revision), 0) AS latest FROM reports WHERE run = ?", run)[0]["latest"]
+
+
+def _assemble(database: Database, row: Row) -> Report:
+    run, revision = row["run"], row["revision"]
+    status, verdict, reason = row["status"], row["verdict"], row["reason"]
+    run_status = true_status(database, run, row["run_status"])
+    if revision == 0:
+        status, verdict = run_status, "inconclusive"
+        advice = "it is still going" if status == "running" else f"`stepwatch debrief {run}` does that"
+        reason = f"The run has not been debriefed: {advice}."
+    elif status == "running" and run_status == "interrupted":
+        status = run_status
+    segments, findings, unsure = (
+        database.rows(f"SELECT * FROM {part} WHERE run = ? AND revision = ? ORDER BY position", run, revision)
+        for part in PARTS
+    )
+    return Report(
+        status=status,
+        verdict=verdict,
+        reason=reason,
+        notes=json.loads(row["notes"]),
+        segments=[Segment(segment["step"], segment["start"], segment["end"]) for segment in segments],
+        findings=[_finding(finding) for finding in findings],
+        unsure=[_finding(finding) for finding in unsure],
+        **{name: row[name] for name in ("run", "revision", "procedure", "source", "started_at")},
+        **{name: row[name] for name in ("duration", "dropped_frames")},
+    )
+
+
+def _finding(row: Row) -> Finding:
+    row = row | {"related": json.loads(row["related"]), "corrected": bool(row["corrected"])}
+    return Finding(**{name: row[name] for name in FINDING_FIELDS})

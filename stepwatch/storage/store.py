@@ -1,0 +1,180 @@
+"""The one door to a database of runs."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from stepwatch.protocols.errors import StorageError
+from stepwatch.protocols.procedure import Procedure
+from stepwatch.protocols.report import Report, Status
+from stepwatch.storage import reports, runs
+from stepwatch.storage.batch import Batch
+from stepwatch.storage.database import Database, Row
+from stepwatch.storage.liveness import WriterLock, mark_abandoned_runs
+from stepwatch.storage.migrations import migrate
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+
+class Store:
+    """Threads may share one, and processes may share its file. With `create=False` the file must exist."""
+
+    def __init__(self, path: str | os.PathLike[str], *, create: bool = True) -> None:
+        self.path = Path(path)
+        self._database = Database(self.path, create=create)
+        self._batch = Batch(self._database)
+        self._writing: dict[str, WriterLock] = {}
+        try:
+            migrate(self._database, create=create)
+            if create:
+                self._database.enable_wal()
+        except BaseException:
+            self._database.close()
+            raise
+
+    def __enter__(self) -> Store:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Commits what waits. A run that this store began and did not end is interrupted."""
+        with self._database.guarded():
+            try:
+                self.flush()
+                for run in self._writing:
+                    self._database.execute(
+                        "UPDATE runs SET status = 'interrupted' WHERE id = ? AND status = 'running'", run
+                    )
+            finally:
+                self._database.close()
+                while self._writing:
+                    self._writing.popitem()[1].release()
+
+    def begin_run(
+        self,
+        *,
+        run: str,
+        procedure: Procedure,
+        model: bytes,
+        source: str,
+        started_at: str,
+        station: str,
+        camera: str,
+        notes: list[str],
+    ) -> None:
+        database = self._database
+        with database.transaction():
+            if database.rows("SELECT 1 FROM runs WHERE id = ?", run):
+                raise StorageError(f"{self.path}: run {run!r} is already stored")
+            mark_abandoned_runs(database)
+            row = {
+                "id": run,
+                "procedure_hash": runs.keep_procedure(database, procedure),
+                "model_hash": runs.keep_model(database, model),
+                "source": source,
+                "station": station,
+                "camera": camera,
+                "started_at": started_at,
+                "status": "running",
+                "notes": notes,
+            }
+            database.insert("runs", [row])
+            if run not in self._writing:  # it is there if an earlier try failed to commit
+                self._writing[run] = WriterLock(database, run)  # before the commit: no reader sees it unlocked
+
+    def add_evidence(
+        self,
+        run: str,
+        t: float,
+        *,
+        view: str,
+        step: str | None,
+        probability: float,
+        vector: NDArray[Any],
+        log_likelihoods: NDArray[Any],
+    ) -> None:
+        """`vector` is [D] and `log_likelihoods` is [K]. The row is committed within a second."""
+        row = {
+            "view": view,
+            "step": step,
+            "probability": float(probability),
+            "vector": vector.astype(runs.BLOB_DTYPE).tobytes(),
+            "log_likelihoods": log_likelihoods.astype(runs.BLOB_DTYPE).tobytes(),
+        }
+        self._add("evidence", run, t, row)
+
+    def add_keyframe(self, run: str, t: float, jpeg: bytes) -> None:
+        self._add("keyframes", run, t, {"jpeg": jpeg})
+
+    def _add(self, table: str, run: str, t: float, row: Row) -> None:
+        # Checked now, because one bad row would fail its whole batch later.
+        if run not in self._writing:
+            runs.run_row(self._database, run)
+        if not math.isfinite(t):
+            raise StorageError(f"{self.path}: cannot store {table} at time {t}")
+        self._batch.add(table, {"run": run, "t": float(t), **row})
+
+    def flush(self) -> None:
+        self._batch.commit()
+
+    def end_run(self, run: str, *, status: Status, duration: float, dropped_frames: int) -> None:
+        if status == "running":
+            raise StorageError(f"{self.path}: a run ends as finished or interrupted")
+        with self._database.guarded():
+            self.flush()
+            runs.run_row(self._database, run)
+            self._database.execute(
+                "UPDATE runs SET status = ?, duration = ?, dropped_frames = ? WHERE id = ?",
+                status,
+                float(duration),
+                int(dropped_frames),
+                run,
+            )
+            if lock := self._writing.pop(run, None):
+                lock.release()
+
+    def confirm_step(self, run: str, step: str) -> None:
+        """Records that a person or a device says the step was done."""
+        procedure_hash = runs.run_row(self._database, run)["procedure_hash"]
+        if not self._database.rows("SELECT 1 FROM steps WHERE procedure_hash = ? AND id = ?", procedure_hash, step):
+            raise StorageError(f"{self.path}: the procedure of run {run!r} has no step {step!r}")
+        self._database.execute("INSERT OR IGNORE INTO confirmations (run, step) VALUES (?, ?)", run, step)
+
+    def keyframe_times(self, run: str) -> list[tuple[int, float]]:
+        """Each keyframe's id and time, earliest first."""
+        self.flush()
+        rows = self._database.rows("SELECT id, t FROM keyframes WHERE run = ? ORDER BY t, id", run)
+        return [(row["id"], row["t"]) for row in rows]
+
+    def keyframe(self, id: int) -> bytes:
+        rows = self._database.rows("SELECT jpeg FROM keyframes WHERE id = ?", id)
+        if not rows:
+            raise StorageError(f"{self.path}: no keyframe {id}")
+        return rows[0]["jpeg"]
+
+    def load_run(self, run: str) -> runs.StoredRun:
+        self.flush()
+        return runs.load_run(self._database, run)
+
+    def resolve_run(self, text: str) -> str:
+        """The id that `text` means: itself, the only one that begins with it, or the newest for `last`."""
+        return runs.resolve_run(self._database, text)
+
+    def save_report(self, report: Report) -> Report:
+        """Stores it as the run's next revision, and gives it back as `report` will."""
+        return reports.save_report(self._database, report)
+
+    def report(self, run: str, revision: int | None = None) -> Report:
+        """The latest revision unless one is named. Before its first debrief, a run has an inconclusive revision 0."""
+        return reports.load_report(self._database, run, revision)
+
+    def reports(self) -> Iterator[Report]:
+        """Every run's latest report, in the order that the runs began."""
+        return reports.latest_reports(self._database)

@@ -1,0 +1,81 @@
+"""`stepwatch report`: stored runs and their debriefs."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from stepwatch.protocols.report import Report
+from stepwatch.tools.cli.options import database_option, json_option
+
+if TYPE_CHECKING:
+    from stepwatch.storage import Store
+
+MAX_NAME_PART = 60
+
+
+@click.command("report")
+@click.argument("run", required=False)
+@database_option
+@json_option
+@click.option("--revision", type=click.IntRange(min=1), metavar="N", help="This revision of RUN, not its latest.")
+@click.option(
+    "--keyframes",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Write the findings' pictures into this folder, as JPEG files.",
+)
+def command(run: str | None, db: Path, as_json: bool, revision: int | None, keyframes: Path | None) -> None:
+    """Show a stored run's report, or list every run.
+
+    RUN is a run's id, the beginning of it, or `last`.
+    """
+    from rich.console import Console
+
+    from stepwatch.storage import Store
+    from stepwatch.tools.cli.report_view import print_listing, print_report
+
+    if revision is not None and run is None:
+        raise click.UsageError("--revision needs a RUN")
+    with Store(db, create=False) as store:
+        reports = store.reports() if run is None else iter([store.report(store.resolve_run(run), revision)])
+        if keyframes:
+            reports = _saving_keyframes(reports, store, keyframes)
+        if run is None and not as_json:
+            print_listing(reports, Console())
+            return
+        for report in reports:
+            if as_json:
+                click.echo(json.dumps(report.to_dict()))
+            else:
+                print_report(report, Console())
+
+
+def _saving_keyframes(reports: Iterable[Report], store: Store, folder: Path) -> Iterator[Report]:
+    written = 0
+    for report in reports:
+        for part, findings in (("finding", report.findings), ("unsure", report.unsure)):
+            for number, finding in enumerate(findings, 1):
+                if finding.keyframe is not None:
+                    name = f"{_safe(report.run)}-r{report.revision}-{part}{number}-{_safe(finding.id)}.jpg"
+                    _write(folder / name, store.keyframe(finding.keyframe))
+                    written += 1
+        yield report
+    click.echo(f"Pictures written to {click.format_filename(folder)}: {written}", err=True)
+
+
+def _safe(text: str) -> str:
+    return re.sub(r"[^A-Za-z0-9]+", "-", text)[:MAX_NAME_PART].strip("-") or "_"
+
+
+def _write(path: Path, jpeg: bytes) -> None:
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.touch(mode=0o600)
+        path.write_bytes(jpeg)
+    except OSError as error:
+        raise click.ClickException(f"{path}: cannot write the picture: {error.strerror}") from error

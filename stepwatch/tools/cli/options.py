@@ -1,0 +1,24 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+
+def _default_database() -> Path:
+    from stepwatch.storage import default_database
+
+    return default_database()
+
+
+database_option = click.option(
+    "--db",
+    type=click.Path(dir_okay=False, path_type=Path),
+    default=_default_database,
+    show_default="STEPWATCH_DB, or runs.db in your data folder",
+    help="The database of runs.",
+)
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one report a line as JSON, and nothing else.")
