@@ -1,1 +1,46 @@
-"""Follows a procedure on camera, live, and debriefs it afterwards."""
+"""Follows a procedure on camera, live, and debriefs it afterwards. docs/python.md describes these names."""
+
+from __future__ import annotations
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from stepwatch.pipelines.debriefing import debrief
+    from stepwatch.pipelines.following import Follower, run
+    from stepwatch.pipelines.teaching import teach
+    from stepwatch.protocols.errors import BrokenRunError, StepwatchError
+    from stepwatch.protocols.procedure import read_procedure
+    from stepwatch.protocols.wire import subscribe
+    from stepwatch.storage import Store
+
+__all__ = [
+    "BrokenRunError",
+    "Follower",
+    "StepwatchError",
+    "Store",
+    "debrief",
+    "read_procedure",
+    "run",
+    "subscribe",
+    "teach",
+]
+
+# Imported on first use, so that a subscriber loads only pyzmq and msgpack.
+_HOMES = {
+    "BrokenRunError": "protocols.errors",
+    "Follower": "pipelines.following",
+    "StepwatchError": "protocols.errors",
+    "Store": "storage",
+    "debrief": "pipelines.debriefing",
+    "read_procedure": "protocols.procedure",
+    "run": "pipelines.following",
+    "subscribe": "protocols.wire",
+    "teach": "pipelines.teaching",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'stepwatch' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"stepwatch.{_HOMES[name]}"), name)

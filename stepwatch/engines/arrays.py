@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any, TypeVar, cast
 
 import numba
@@ -32,4 +33,4 @@ def stretches(labels: NDArray[Any]) -> list[tuple[Any, int, int]]:
     if not len(labels):
         return []
     edges = [0, *(np.flatnonzero(labels[1:] != labels[:-1]) + 1).tolist(), len(labels)]
-    return [(labels[start].item(), start, stop) for start, stop in zip(edges, edges[1:], strict=False)]
+    return [(labels[start].item(), start, stop) for start, stop in pairwise(edges)]

@@ -27,7 +27,9 @@ class StepGraph:
 
         # A choice is a set of alternatives, or a lone step. It is named by the index of its first member.
         first: dict[str, int] = {}
-        self.choice: Ints = np.array([first.setdefault(s.one_of, k) if s.one_of else k for k, s in enumerate(self.steps)])
+        self.choice: Ints = np.array(
+            [first.setdefault(s.one_of, k) if s.one_of else k for k, s in enumerate(self.steps)]
+        )
         hidden = {step.one_of for step in self.unfollowed if step.one_of}
         self.owed: Flags = np.array([not step.optional and step.one_of not in hidden for step in self.steps])
         self.required: Flags = self.owed & (np.bincount(self.choice, minlength=count)[self.choice] == 1)

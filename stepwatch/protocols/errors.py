@@ -1,5 +1,7 @@
 """The one exception tree. Each message is whole: the command line prints it and nothing else."""
 
+from stepwatch.protocols.report import Report
+
 
 class StepwatchError(Exception):
     """Base of every error that stepwatch raises on purpose."""
@@ -11,6 +13,14 @@ class ProcedureError(StepwatchError):
 
 class SourceError(StepwatchError):
     """A video, camera, feature file or step-time file cannot be used."""
+
+
+class BrokenRunError(SourceError):
+    """A source broke off in the middle of a run. What was seen until then is stored, and debriefed in `report`."""
+
+    def __init__(self, message: str, report: Report) -> None:
+        super().__init__(message)
+        self.report = report
 
 
 class EncoderError(StepwatchError):

@@ -58,8 +58,8 @@ _RUNS_AND_REPORTS = (
         view TEXT NOT NULL,
         step TEXT,
         probability REAL,
-        vector BLOB NOT NULL,
-        log_likelihoods BLOB NOT NULL
+        scores BLOB NOT NULL,
+        strangeness REAL NOT NULL
     )""",
     "CREATE INDEX evidence_by_run ON evidence (run, t)",
     """CREATE TABLE keyframes (

@@ -37,7 +37,8 @@ class StoredRun:
     dropped_frames: int
     notes: list[str]
     times: NDArray[np.float64]  # [T]
-    vectors: NDArray[np.float32]  # [T, D], or [0, 0] with no evidence
+    scores: NDArray[np.float32]  # [T, K], or [0, 0] with no evidence
+    strangeness: NDArray[np.float64]  # [T]
     views: list[str]  # [T]
     confirmed: frozenset[str]
 
@@ -105,10 +106,10 @@ def load_run(database: Database, run: str) -> StoredRun:
     row = run_row(database, run)  # after the status, so that an ended run comes with its last duration
     (procedure,) = database.rows("SELECT definition FROM procedures WHERE hash = ?", row["procedure_hash"])
     (model,) = database.rows("SELECT content FROM models WHERE hash = ?", row["model_hash"])
-    evidence = database.rows("SELECT t, view, vector FROM evidence WHERE run = ? ORDER BY t, id", run)
-    if len({len(seen["vector"]) for seen in evidence}) > 1:
-        raise StorageError(f"{database.path}: the vectors of run {run!r} differ in width")
-    numbers = np.frombuffer(bytearray().join(seen["vector"] for seen in evidence), BLOB_DTYPE)
+    evidence = database.rows("SELECT t, view, scores, strangeness FROM evidence WHERE run = ? ORDER BY t, id", run)
+    if len({len(seen["scores"]) for seen in evidence}) > 1:
+        raise StorageError(f"{database.path}: the scores of run {run!r} differ in width")
+    numbers = np.frombuffer(bytearray().join(seen["scores"] for seen in evidence), BLOB_DTYPE)
     confirmed = database.rows("SELECT step FROM confirmations WHERE run = ?", run)
     return StoredRun(
         run=run,
@@ -117,7 +118,8 @@ def load_run(database: Database, run: str) -> StoredRun:
         status=status,
         notes=json.loads(row["notes"]),
         times=np.array([seen["t"] for seen in evidence], np.float64),
-        vectors=numbers.reshape(len(evidence), len(numbers) // max(len(evidence), 1)),
+        strangeness=np.array([seen["strangeness"] for seen in evidence], np.float64),
+        scores=numbers.reshape(len(evidence), len(numbers) // max(len(evidence), 1)),
         views=[seen["view"] for seen in evidence],
         confirmed=frozenset(confirmation["step"] for confirmation in confirmed),
         **{name: row[name] for name in ("source", "station", "camera", "started_at", "duration", "dropped_frames")},

@@ -97,16 +97,16 @@ class Store:
         view: str,
         step: str | None,
         probability: float,
-        vector: NDArray[Any],
-        log_likelihoods: NDArray[Any],
+        scores: NDArray[Any],
+        strangeness: float,
     ) -> None:
-        """`vector` is [D] and `log_likelihoods` is [K]. The row is committed within a second."""
+        """`scores` is [K]. The row is committed within a second."""
         row = {
             "view": view,
             "step": step,
             "probability": float(probability),
-            "vector": vector.astype(runs.BLOB_DTYPE).tobytes(),
-            "log_likelihoods": log_likelihoods.astype(runs.BLOB_DTYPE).tobytes(),
+            "scores": scores.astype(runs.BLOB_DTYPE).tobytes(),
+            "strangeness": float(strangeness),
         }
         self._add("evidence", run, t, row)
 

@@ -19,8 +19,8 @@ class Sample:
         given = {"procedure": self.procedure, "model": b"model", "source": "a.mp4", "started_at": self.started_at}
         store.begin_run(run=run, station="bench", camera="top", **{**given, "notes": ["first"], **changes})
 
-    def observe(self, store, t, run="r1", vector=(1, 2, 3)):
-        arrays = {"vector": np.asarray(vector), "log_likelihoods": np.array([-1, -np.inf])}
+    def observe(self, store, t, run="r1", scores=(1, 2, 3)):
+        arrays = {"scores": np.asarray(scores), "strangeness": 0.25}
         store.add_evidence(run, t, view="clear", step="open", probability=np.float32(0.5), **arrays)
 
     def finding(self, **changes):

@@ -19,8 +19,8 @@ from stepwatch.storage import Store
 store = Store(sys.argv[1])
 store.begin_run(run="r1", procedure=Procedure("P", (Step(id="a", text="A"),)), model=b"", source="s",
                 started_at="", station="", camera="", notes=[])
-store.add_evidence("r1", 7.5, view="dark", step=None, probability=1, vector=numpy.ones(2),
-                   log_likelihoods=numpy.ones(1))
+store.add_evidence("r1", 7.5, view="dark", step=None, probability=1, scores=numpy.ones(2),
+                   strangeness=0.5)
 print(flush=True)
 sys.stdin.read()
 """
@@ -29,7 +29,7 @@ sys.stdin.read()
 def test_a_run_comes_back(store, sample, sql, path):
     sample.begin(store, source="caf\udce9.mp4", notes=["caf\udce9"])
     empty = store.load_run("r1")
-    assert (empty.status, empty.times.shape, empty.vectors.shape) == ("running", (0,), (0, 0))
+    assert (empty.status, empty.times.shape, empty.scores.shape) == ("running", (0,), (0, 0))
     sample.observe(store, 0.5)
     store.add_keyframe("r1", 0.5, b"jpeg")
     ((keyframe, t),) = store.keyframe_times("r1")
@@ -41,19 +41,19 @@ def test_a_run_comes_back(store, sample, sql, path):
         run = reader.load_run("r1")
     assert (run.procedure, run.model, run.source, run.notes) == (sample.procedure, b"model", "caf?.mp4", ["caf?"])
     assert (run.status, run.duration, run.dropped_frames, run.confirmed) == ("finished", 2, 3, {"shut"})
-    assert (run.times.tolist(), run.vectors.tolist(), run.views) == ([0.5], [[1, 2, 3]], ["clear"])
-    assert sql("SELECT probability, log_likelihoods FROM evidence") == [(0.5, struct.pack("<2f", -1, -np.inf))]
+    assert (run.times.tolist(), run.scores.tolist(), run.views) == ([0.5], [[1, 2, 3]], ["clear"])
+    assert sql("SELECT probability, strangeness, scores FROM evidence") == [(0.5, 0.25, struct.pack("<3f", 1, 2, 3))]
     assert not list(path.parent.glob("*-run-*"))
 
 
 @settings(max_examples=15)
-@given(vectors=arrays(np.float32, array_shapes(min_dims=2, max_dims=2)))
-def test_vectors_are_kept_exactly(tmp_path_factory, sample, vectors):
-    with Store(tmp_path_factory.mktemp("vectors") / "runs.db") as store:
+@given(scores=arrays(np.float32, array_shapes(min_dims=2, max_dims=2)))
+def test_scores_are_kept_exactly(tmp_path_factory, sample, scores):
+    with Store(tmp_path_factory.mktemp("scores") / "runs.db") as store:
         sample.begin(store)
-        for t, vector in enumerate(np.asfortranarray(vectors, ">f4")):
-            sample.observe(store, t, vector=vector)
-        np.testing.assert_array_equal(store.load_run("r1").vectors, vectors, strict=True)
+        for t, row in enumerate(np.asfortranarray(scores, ">f4")):
+            sample.observe(store, t, scores=row)
+        np.testing.assert_array_equal(store.load_run("r1").scores, scores, strict=True)
 
 
 def test_procedures_and_models_are_stored_once(store, sample, sql):
@@ -109,7 +109,7 @@ def test_bad_requests_are_refused_and_spoil_nothing(store, sample):
             request()
     run = store.load_run("r1")
     assert (run.status, list(run.times)) == ("running", [1])
-    sample.observe(store, 2, vector=[1])
+    sample.observe(store, 2, scores=[1])
     with pytest.raises(StorageError, match="differ in width"):
         store.load_run("r1")
 

@@ -37,15 +37,6 @@ class RunningMean:
         self.value += min(weight / self._weight, 1.0) * (value - self.value)
 
 
-def less_running_mean(values: Floats, weights: Floats) -> Floats:
-    """What the live tracker would make of `values` [T, D]: each row less the mean of the earlier ones."""
-    mean, adapted = RunningMean(np.zeros_like(values[0]), TAUGHT_WEIGHT), np.empty_like(values)
-    for index, weight in enumerate(weights.tolist()):
-        adapted[index] = values[index] - mean.value
-        mean.add(values[index], weight)
-    return adapted
-
-
 def less_local_mean(values: Floats, weights: Floats, tick: float, taught_weight: float) -> Floats:
     """Each row less the mean of those around it, earlier and later."""
 

@@ -20,6 +20,7 @@ from stepwatch.engines.tracking.states import step_of_state
 SHRINKAGE = 0.5  # of the covariance, towards a sphere
 PHASE_SHARING = 0.2  # of each phase's mean, towards its step's
 NOISE_FRAMES = 8000  # at most this many go into the covariance
+ALIKE = 0.35  # the likeness from which one step may be taken for another
 FEWEST_FRAMES = 2  # a step with fewer has no filter, and scores zero
 
 

@@ -62,7 +62,9 @@ def conclude(evidence: Evidence, model: Model, graph: StepGraph, *, finished: bo
     if not reason and not findings:
         owed = graph.owed & model.trust.verifiable & (graph.met(weighing.seen) < SEEN)
         unseen = [graph.ids[k] for k in np.flatnonzero(owed) if graph.ids[k] not in confirmed]
-        reason = _unseen(unseen, graph, finished) or ("A mistake is suspected, but not shown." if open_questions else None)
+        reason = _unseen(unseen, graph, finished) or (
+            "A mistake is suspected, but not shown." if open_questions else None
+        )
     verdict: Verdict = "inconclusive" if reason else "deviated" if findings else "conforms"
     return Conclusion(verdict, reason, segments, findings, unsure)
 
@@ -74,7 +76,7 @@ def _distrust(timeline: Timeline, weighing: Weighing, model: Model) -> str | Non
         return "The steps were followed from their text alone, which is too weak to judge a run by."
     if not model.trust.verifiable.any():
         return "The camera could not recognise any of the steps in teaching."
-    if timeline.blind_seconds(start, end) + timeline.foreign.sum() * timeline.tick > MOSTLY * (end - start):
+    if timeline.blind_seconds(start, end) + np.diff(timeline.edges) @ timeline.foreign > MOSTLY * (end - start):
         return "Most of the run looks like nothing in the demonstrations."
     if weighing.seen.max() < SEEN:
         return "None of the steps was seen."
@@ -102,7 +104,11 @@ def _obstacle(mistake: Mistake, timeline: Timeline, model: Model, graph: StepGra
     margin = 2 * timeline.tick
     if timeline.blind_seconds(mistake.start - margin, mistake.end + margin) > _blink(model):
         return "The camera could not see at the time."
-    if mistake.step in graph.index and mistake.form is not Form.EARLY and not model.trust.verifiable[graph.index[mistake.step]]:
+    if (
+        mistake.step in graph.index
+        and mistake.form is not Form.EARLY
+        and not model.trust.verifiable[graph.index[mistake.step]]
+    ):
         return "The camera does not recognise this step reliably."
     return ""
 

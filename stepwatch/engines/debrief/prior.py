@@ -14,7 +14,7 @@ from stepwatch.engines.graph import StepGraph
 from stepwatch.engines.habits import Habits
 
 SKIP_CHANCE = 0.03
-SWAP_CHANCE = 0.03  # of a step and its direct prerequisite
+SWAP_CHANCE = 0.05  # of a step and its direct prerequisite
 PRIOR_RUNS = 6.0  # the chances above count as much as this many demonstrations
 REPEAT_COST = 5.5
 FRAGMENT_COST = 4.5

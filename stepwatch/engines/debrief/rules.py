@@ -53,7 +53,7 @@ class Reading:
         self.done = self._counted >= 0
 
     def mistakes(self, foreign: Sequence[Span] = ()) -> list[Mistake]:
-        found = [mistake for k in np.flatnonzero(self.done) for mistake in self._of_done_step(k)]
+        found = [mistake for k in np.flatnonzero(self.done).tolist() for mistake in self._of_done_step(k)]
         found += self._of_waits()
         excused = [self.place_of(step) for step in self._graph.unfollowed]
         for start, end in foreign:
@@ -101,7 +101,7 @@ class Reading:
             yield early
 
         # An attempt that went wrong and was followed by another is one mistake, put right, and no repeat.
-        kept = []
+        kept: list[Attempt] = []
         for attempt in attempts:
             mistake = timing_mistake(step, attempt, max(step.repeat[1] - len(attempts) + 1, 1))
             if mistake and mistake.form is Form.SHORT and self._cut_off(attempt):
@@ -142,7 +142,9 @@ class Reading:
                 start, end = self.place_of(step)
                 mistake = timing_mistake(step, Attempt(start, end, end - start, ()))
                 # Other unseen steps in the same stretch take time too.
-                shared = any(other is not step and self.place_of(other) == (start, end) for other in self._graph.unfollowed)
+                shared = any(
+                    other is not step and self.place_of(other) == (start, end) for other in self._graph.unfollowed
+                )
                 if mistake and not (mistake.form is Form.LONG and shared) and not (step.optional or step.one_of):
                     yield mistake
 

@@ -11,6 +11,7 @@ from scipy.ndimage import median_filter
 
 from stepwatch.engines.appearance.sharpness import FOREIGN_FROM
 from stepwatch.engines.arrays import Floats, stretches
+from stepwatch.engines.debrief.look_alikes import with_look_alikes_swapped
 from stepwatch.engines.debrief.mistake import Form, Mistake
 from stepwatch.engines.debrief.posterior import explain
 from stepwatch.engines.debrief.prior import make_prior, skip_chance
@@ -25,6 +26,7 @@ from stepwatch.engines.tracking.states import usual_handover
 MOST_CONFIDENT = 0.98  # a few dozen draws from an imperfect model prove no more
 REPEAT_CHANCE = 0.02  # that a step is done once too often in a run
 SHORTEST_FOREIGN = 0.4  # typical steps
+MISTAKEN_CHANCE = 0.75  # that a step whose place is filled by its look-alike was done after all
 GOLDEN_RATIO = 0.618034
 
 
@@ -77,8 +79,11 @@ def weigh(timeline: Timeline, model: Model, graph: StepGraph, *, finished: bool)
     foreign = _foreign_actions(timeline, model.habits.typical_seconds)
     edges, count = timeline.edges.tolist(), len(graph)
     readings, instances = [], defaultdict(list)
-    for index, (tokens, starts, stops) in enumerate(explanations):
+    for index, drawn in enumerate(explanations):
         doubt = (0.5 + index * GOLDEN_RATIO) % 1  # spread evenly over (0, 1), however many there are
+        if doubt < MISTAKEN_CHANCE:
+            explanations[index] = with_look_alikes_swapped(drawn, model.scorer.likeness, graph)
+        tokens, starts, stops = explanations[index]
         visits = [Visit(k % count, edges[a], edges[b]) for k, a, b in zip(tokens.tolist(), starts, stops, strict=True)]
         fragments = np.flatnonzero(tokens >= count).tolist()
         run = edges[0], edges[-1]
@@ -93,7 +98,9 @@ def weigh(timeline: Timeline, model: Model, graph: StepGraph, *, finished: bool)
 
 def _summarise(instances: Sequence[Mistake], total: int) -> Suspicion:
     usual_shape = Counter((m.form, m.related, m.corrected) for m in instances).most_common(1)[0][0]
-    alike = sorted((m for m in instances if (m.form, m.related, m.corrected) == usual_shape), key=lambda m: m.seen or m.start)
+    alike = sorted(
+        (m for m in instances if (m.form, m.related, m.corrected) == usual_shape), key=lambda m: m.seen or m.start
+    )
     typical = alike[len(alike) // 2]
     if typical.form is not Form.EARLY:
         return Suspicion(typical, len(instances) / total, {})

@@ -8,7 +8,6 @@ import numpy as np
 
 from stepwatch.engines.appearance import adaptation
 from stepwatch.engines.appearance.adaptation import less_local_mean, stretch_weights
-from stepwatch.engines.appearance.likeness import Disguises
 from stepwatch.engines.appearance.sharpness import DEBRIEF_GAIN, FOREIGN_FROM, Sharpness, SharpnessGauge
 from stepwatch.engines.arrays import Flags, Floats, stretches
 from stepwatch.engines.evidence import CLEAR, MISSING, Evidence, longest_wait
@@ -38,7 +37,9 @@ class Timeline:
 
 def lay_out(evidence: Evidence, model: Model, graph: StepGraph) -> Timeline:
     habits = model.habits
-    tick = model.interval * max(1, (habits.seconds / np.diff(model.first_phase)).min() / TICKS_PER_PHASE // model.interval)
+    tick = model.interval * max(
+        1, (habits.seconds / np.diff(model.first_phase)).min() / TICKS_PER_PHASE // model.interval
+    )
     starts, stops = _spans(evidence.times, model.interval)
     edges = starts[0] + tick * np.arange(max(1, round((stops[-1] - starts[0]) / tick)) + 1)
     views = np.array(evidence.views)
@@ -59,18 +60,30 @@ def lay_out(evidence: Evidence, model: Model, graph: StepGraph) -> Timeline:
     for _ in range(2):
         adapted = less_local_mean(scores, weights, length, taught_weight)
         rough = Sharpness(np.average(np.square(adapted).mean(axis=1), weights=weights) ** 0.5 + 1e-9, 2.0)
-        path, _ = decode(moves, handover, np.exp(rough.log_likelihoods(adapted, strangeness, ROUGH_GAIN * length) * seen[:, None]))
+        path, _ = decode(
+            moves, handover, np.exp(rough.log_likelihoods(adapted, strangeness, ROUGH_GAIN * length) * seen[:, None])
+        )
         weights = ordinary * stretch_weights(step_of[path], length)
     gauge = SharpnessGauge(model.scorer.expected, step_of[: scores.shape[1]])
     sharpness = gauge.measure(np.average(gauge.moments(adapted, step_of[path]), axis=0, weights=weights))
-    final = sharpness.log_likelihoods(adapted, strangeness, DEBRIEF_GAIN * length)
-    final = Disguises(model.scorer.likeness, model.first_phase, graph).allow(final, length) * seen[:, None]
+    final = sharpness.log_likelihoods(adapted, strangeness, DEBRIEF_GAIN * length) * seen[:, None]
 
+    kept = _worth_keeping((step_of[path] == len(graph)) | (seen < 0.5), round(2 * habits.seconds.sum() / tick))
     blind = [(view, starts[first], stops[stop - 1]) for view, first, stop in stretches(views) if view != CLEAR]
     blind += [(MISSING, stops[index], starts[index + 1]) for index in np.flatnonzero(starts[1:] > stops[:-1] + 1e-6)]
     blind.sort(key=lambda spell: spell[1])
-    foreign = sharpness.foreign(adapted, strangeness)
-    return Timeline(np.maximum(edges, 0), tick, moves, final, strangeness, foreign, blind, sharpness.separation)
+    foreign = sharpness.foreign(adapted, strangeness)[kept]
+    edges = np.maximum(np.append(edges[:-1][kept], edges[-1]), 0)
+    return Timeline(edges, tick, moves, final[kept], strangeness[kept], foreign, blind, sharpness.separation)
+
+
+def _worth_keeping(quiet: Flags, margin: int) -> Flags:
+    """All but the middle of very long breaks, which cost time and change nothing. One tick then spans that middle."""
+    kept = np.ones(len(quiet), bool)
+    for is_quiet, start, stop in stretches(quiet):
+        if is_quiet and stop - start > 2 * margin + 2:
+            kept[start + margin + 1 : stop - margin] = False
+    return kept
 
 
 def _spans(times: Floats, interval: float) -> tuple[Floats, Floats]:

@@ -9,7 +9,6 @@ import numpy as np
 from stepwatch.engines.habits import Habits
 from stepwatch.engines.model import Trust
 
-DEFAULT_BUDGET = 0.25
 THRESHOLDS = np.arange(0.55, 1.001, 0.01)  # however large the budget, a finding must be likelier than not
 ASSUMED_RUNS = 2.0  # the assumption below counts as much as this many measured runs
 ASSUMED_MISS = {0: 0.5, 1: 0.005}  # by the number of demonstrations

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stepwatch.engines.appearance.adaptation import less_running_mean, stretch_weights
+from stepwatch.engines.appearance.adaptation import TAUGHT_WEIGHT, less_local_mean, stretch_weights
 from stepwatch.engines.appearance.familiarity import fit_familiarity
 from stepwatch.engines.appearance.scorer import LabelledFrames, Scorer, fit_scorer
 from stepwatch.engines.arrays import Floats, Ints
@@ -49,8 +49,9 @@ class Lesson:
         for shown in demonstrations:
             columns = shown.columns(self.first_phase)
             self.steps.append(step_of_state(self.first_phase)[columns])
-            weights = tick * stretch_weights(self.steps[-1], tick)
-            self._frames.append(LabelledFrames(less_running_mean(shown.vectors - self._centre, weights), columns))
+            weights = stretch_weights(self.steps[-1], tick)
+            adapted = less_local_mean(shown.vectors - self._centre, weights, tick, TAUGHT_WEIGHT)
+            self._frames.append(LabelledFrames(adapted.astype(np.float32), columns))
 
     def model(self, budget: float, leaving_out: Sequence[int] = ()) -> Model:
         """With the trust that is assumed until it has been measured, and no sight."""
@@ -72,7 +73,9 @@ def model_from_text(graph: StepGraph, text_vectors: Floats, interval: float, bud
     """`text_vectors` [N, D] are the steps' texts, of unit length, in the space of the frames' embeddings."""
     count = len(graph)
     limits = [(step.min_seconds or 0, step.max_seconds or np.inf) for step in graph.steps]
-    habits = learn_habits([], np.array([min(max(UNKNOWN_SECONDS, 1.5 * least), most) for least, most in limits]), interval)
+    habits = learn_habits(
+        [], np.array([min(max(UNKNOWN_SECONDS, 1.5 * least), most) for least, most in limits]), interval
+    )
     first_phase = lay_out_phases(habits.seconds, interval)
     step_of = step_of_state(first_phase)[: first_phase[-1] + 1]
     contrasts = np.vstack([text_vectors - text_vectors.mean(axis=0), np.zeros_like(text_vectors[0])])

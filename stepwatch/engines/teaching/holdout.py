@@ -99,7 +99,9 @@ def _trials(lesson: Lesson, budget: float) -> Iterator[Trial]:
     if count == 1:
         return
     faults = [_at_fault(lesson, index) for index in range(count)]
-    chosen = sorted(range(count), key=lambda index: bool(faults[index]))[:MOST_TRIALS]  # the budget is about correct runs
+    chosen = sorted(range(count), key=lambda index: bool(faults[index]))[
+        :MOST_TRIALS
+    ]  # the budget is about correct runs
     for fold in range(min(len(chosen), MOST_FOLDS)):
         left_out = chosen[fold::MOST_FOLDS]
         model = lesson.model(budget, left_out)

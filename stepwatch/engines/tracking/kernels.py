@@ -137,4 +137,4 @@ def decode(moves: Moves, handover: Floats, likelihoods: Floats) -> tuple[Ints, F
     for tick in range(len(likelihoods)):
         belief, totals[tick] = forward_tick(belief, moves, handover, likelihoods[tick])
         best = viterbi_tick(best, moves, handover, likelihoods[tick], came_from[tick])
-    return trace_back(came_from, 0, len(likelihoods) - 1, best.argmax()), totals
+    return trace_back(came_from, 0, len(likelihoods) - 1, int(best.argmax())), totals

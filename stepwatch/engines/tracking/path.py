@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import deque
-from itertools import islice
 
 import numpy as np
 
@@ -33,11 +32,8 @@ class BestPath:
                 self._step, self._since, self._peak = step, then, 0.0
             self._peak = max(self._peak, float(chances_then[step]))
 
-    def latest_visit(self, step: int, now: float) -> Visit | None:
-        """The last visit to `step` that the best path has not yet settled. It ends `now` where it is still under way."""
+    def unsettled(self, now: float) -> list[Visit]:
+        """The rest of the best path, which may still change. Stretches of no step are in it, and the last ends `now`."""
         steps = np.append(self._step, self._step_of[self._viterbi.pending()])
-        for label, start, stop in reversed(stretches(steps)):
-            if label == step:
-                times = [self._since, *(t for t, _ in islice(self._pending, stop)), now]
-                return Visit(step, times[start], times[stop])
-        return None
+        times = [self._since, *(t for t, _ in self._pending), now]
+        return [Visit(step, times[start], times[stop]) for step, start, stop in stretches(steps)]

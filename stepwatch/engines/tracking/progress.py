@@ -52,17 +52,19 @@ class Progress:
         idle = current == len(graph)
         self._busy_at = self._busy_at if idle else belief.t
         begun, met = belief.done > 0.5, graph.met(belief.done)
-        passed = (self._needed_by & begun).any(axis=1)
+        passed = self._needed_by @ begun
         # A step that the work has gone past holds up nothing.
         holds_up = (met <= 0.5) & ~graph.before[:, begun].any(axis=1)
-        ready = ~(self._needs & holds_up).any(axis=1)
+        ready = ~(self._needs @ holds_up)
         pending, done = ~passed, np.zeros(len(self._steps), bool)
         pending[self._places] = ((met <= 0.5) & (graph.owed | holds_up))[self._followed]
         done[self._places] = (begun & (np.arange(len(graph)) != current))[self._followed]
 
         waiting = float(self._waits @ (ready & pending))
         to_do = (1 - met) * self._share * holds_up
-        left = to_do @ (habits.seconds + habits.pause_chance * habits.pause_seconds) + belief.left_of_step @ habits.seconds
+        left = (
+            to_do @ (habits.seconds + habits.pause_chance * habits.pause_seconds) + belief.left_of_step @ habits.seconds
+        )
         left += self._waits @ pending - min(waiting, belief.t - self._busy_at)
 
         only_closing = not (holds_up & graph.owed & ~self._closing).any()

@@ -8,7 +8,6 @@ import numpy as np
 
 from stepwatch.engines.appearance import adaptation
 from stepwatch.engines.appearance.adaptation import RunningMean, stretch_weight
-from stepwatch.engines.appearance.likeness import Disguises
 from stepwatch.engines.appearance.sharpness import FOREIGN_FROM, LIVE_GAIN, SharpnessGauge
 from stepwatch.engines.arrays import Floats
 from stepwatch.engines.evidence import CLEAR, Observation, longest_wait
@@ -44,7 +43,6 @@ class Tracker:
 
         columns = model.first_phase[-1] + 1
         self._gauge = SharpnessGauge(model.scorer.expected, self._step_of[:columns])
-        self._disguises = Disguises(model.scorer.likeness, model.first_phase, graph)
         self._offset = RunningMean(np.zeros(columns), adaptation.TAUGHT_WEIGHT if model.taught else 0.0)
         self._moments = RunningMean(self._gauge.assumed, adaptation.TAUGHT_WEIGHT)
         self._share_left = np.concatenate([1 - (np.arange(n) + 0.5) / n for n in np.diff(model.first_phase)])
@@ -59,7 +57,7 @@ class Tracker:
         scores = seen.scores - self._offset.value
         weight = LIVE_GAIN * tick * (seen.view == CLEAR)
         log_likelihoods = self._gauge.measure(self._moments.value).log_likelihoods(scores, seen.strangeness, weight)
-        likelihood = np.exp(self._disguises.allow(log_likelihoods, tick))
+        likelihood = np.exp(log_likelihoods)
 
         moves = moves_in(seconds, model.first_phase, model.habits)
         handover = self._memory.advance(self._weights, moves)
@@ -67,9 +65,9 @@ class Tracker:
         phases = len(self._share_left)
         belief = Belief(
             seen.t,
-            np.bincount(self._step_of, self._weights),
+            np.bincount(self._step_of, self._weights).astype(float),
             self._memory.done(self._weights),
-            np.bincount(self._step_of[:phases], self._weights[:phases] * self._share_left),
+            np.bincount(self._step_of[:phases], self._weights[:phases] * self._share_left).astype(float),
         )
         self.path.update(seen.t, moves, handover, likelihood**PATH_EMPHASIS, belief.chances)
 

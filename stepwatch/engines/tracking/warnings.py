@@ -42,7 +42,9 @@ class Warnings:
         self._attempts: dict[int, tuple[Attempt, int]] = {}  # each step's latest, and how many have counted
         self._position = 0
         self._blind_until = -np.inf
-        self._excused = np.zeros(len(graph), bool)  # may have been done unseen, until the work is seen to be short of it
+        self._excused = np.zeros(
+            len(graph), bool
+        )  # may have been done unseen, until the work is seen to be short of it
         self._peak = np.zeros(len(graph))
         self._skips: dict[int, Finding] = {}
         self.standing: dict[str, Finding] = {}
@@ -83,7 +85,9 @@ class Warnings:
         for k in np.flatnonzero(confidence >= threshold).tolist():
             if k not in self._skips:
                 others = tuple(graph.ids[other] for other in np.flatnonzero(graph.choice == k)[1:])
-                mistake = Mistake(Form.NONE_CHOSEN if others else Form.SKIPPED, graph.ids[k], belief.t, belief.t, others)
+                mistake = Mistake(
+                    Form.NONE_CHOSEN if others else Form.SKIPPED, graph.ids[k], belief.t, belief.t, others
+                )
                 self._skips[k] = mistake.finding(graph.procedure, confidence[k])
                 yield Change("raised", self._skips[k])
 
@@ -110,7 +114,9 @@ class Warnings:
         if times > step.repeat[1]:
             mistake = Mistake(Form.REPEATED, step.id, visit.start, visit.end, (), times, step.repeat[1])
             certainty *= repeated_if_seen_again(self._model)[visit.step]
-        believed = certainty >= trust.live_threshold and trust.verifiable[visit.step] and self._blind_until < attempt.start
+        believed = (
+            certainty >= trust.live_threshold and trust.verifiable[visit.step] and self._blind_until < attempt.start
+        )
         if mistake and believed and mistake.id not in self.standing:
             self._peak[visit.step] = max(self._peak[visit.step], certainty)
             yield Change("raised", mistake.finding(self._graph.procedure, certainty))

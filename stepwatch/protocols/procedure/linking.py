@@ -41,7 +41,7 @@ def _with_ids(drafts: list[Draft]) -> list[Draft]:
     for draft in drafts:
         step_id = draft.step.id
         if not step_id:
-            stem = _slug(draft.step.text)
+            stem = made_id(draft.step.text)
             candidates = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
             step_id = next(candidate for candidate in candidates if candidate not in taken)
             taken.add(step_id)
@@ -49,7 +49,7 @@ def _with_ids(drafts: list[Draft]) -> list[Draft]:
     return named
 
 
-def _slug(text: str) -> str:
+def made_id(text: str) -> str:
     # Marks count as letters: many scripts write their vowels with them.
     words = "".join(char if unicodedata.category(char)[0] in "LMN" else " " for char in text.lower()).split()
     slug = unicodedata.normalize("NFC", "-".join(words))

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import click
 
+from stepwatch.protocols.report import DEFAULT_BUDGET
+
 
 def _default_database() -> Path:
     from stepwatch.storage import default_database
@@ -22,3 +24,17 @@ database_option = click.option(
 )
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one report a line as JSON, and nothing else.")
+
+precision_option = click.option(
+    "--precision",
+    type=click.Choice(["int8", "fp32"]),
+    help="Of the image encoder. A model taught at one works at both.",
+)
+
+budget_option = click.option(
+    "--budget",
+    type=click.FloatRange(min=0),
+    default=DEFAULT_BUDGET,
+    show_default=True,
+    help="How many false findings a correct run may bring, on average.",
+)

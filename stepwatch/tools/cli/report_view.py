@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterable
 
@@ -28,17 +29,25 @@ def clock(seconds: float) -> str:
     return f"{hours}:{minutes:02}:{tenths / 10:04.1f}" if hours else f"{minutes}:{tenths / 10:04.1f}"
 
 
+def show_report(report: Report, *, as_json: bool) -> None:
+    """On standard output."""
+    if as_json:
+        print(json.dumps(report.to_dict()), flush=True)
+    else:
+        print_report(report, Console())
+
+
 def print_report(report: Report, console: Console) -> None:
-    console.print(_text(f"{report.procedure}: ", "bold") + _text(report.verdict, VERDICT_STYLES[report.verdict]))
+    console.print(plain(f"{report.procedure}: ", "bold") + plain(report.verdict, VERDICT_STYLES[report.verdict]))
     facts = [f"run {report.run}", f"revision {report.revision}", report.status, clock(report.duration)]
     if report.dropped_frames:
         facts.append(f"dropped frames: {report.dropped_frames}")
-    console.print(_text(", ".join(facts), "dim"))
-    console.print(_text(f"{report.source}, started {report.started_at}", "dim"))
+    console.print(plain(", ".join(facts), "dim"))
+    console.print(plain(f"{report.source}, started {report.started_at}", "dim"))
     if report.reason:
-        console.print(_text(f"Reason: {report.reason}", "yellow"))
+        console.print(plain(f"Reason: {report.reason}", "yellow"))
     for note in report.notes:
-        console.print(_text(f"Note: {note}"))
+        console.print(plain(f"Note: {note}"))
     sections = {
         "Timeline": _timeline(report, bar_width=max(min(WIDEST_BAR, console.width - 55), 0)),
         "Findings": _sentences(report.findings, "red"),
@@ -55,15 +64,16 @@ def print_listing(reports: Iterable[Report], console: Console) -> None:
     empty = True
     for report in reports:
         empty = False
-        line = _text(f"{report.run}  {report.started_at}  {clock(report.duration):>9}  {report.status:<11}  ")
-        line += _text(f"{report.verdict:<12}", VERDICT_STYLES[report.verdict])
-        line += _text(f"  {len(report.findings)} found  {report.procedure}  {report.source}")
+        line = plain(f"{report.run}  {report.started_at}  {clock(report.duration):>9}  {report.status:<11}  ")
+        line += plain(f"{report.verdict:<12}", VERDICT_STYLES[report.verdict])
+        line += plain(f"  {len(report.findings)} found  {report.procedure}  {report.source}")
         console.print(line, soft_wrap=True)
     if empty:
         console.print("No runs are stored.")
 
 
-def _text(words: str, style: str = "") -> Text:
+def plain(words: str, style: str = "") -> Text:
+    """Words that are shown just as they are."""
     return Text.assemble((printable(words), style))
 
 
@@ -76,10 +86,10 @@ def _timeline(report: Report, bar_width: int) -> Table:
     length = max([report.duration, *(segment.end for segment in report.segments)])
     for segment in report.segments:
         table.add_row(
-            _text(clock(segment.start)),
-            _text(f"{segment.end - segment.start:.1f} s", "dim"),
-            _text(segment.step) if segment.step else _text("(something else)", "italic"),
-            _text(_bar(segment, length, bar_width)),
+            plain(clock(segment.start)),
+            plain(f"{segment.end - segment.start:.1f} s", "dim"),
+            plain(segment.step) if segment.step else plain("(something else)", "italic"),
+            plain(_bar(segment, length, bar_width)),
         )
     return table
 
@@ -100,6 +110,6 @@ def _sentences(findings: list[Finding], style: str) -> Table:
         facts = [finding.kind.replace("_", " "), f"confidence {min(finding.confidence, 0.99):.0%}"]
         if finding.corrected:
             facts.append("put right later")
-        sentence = _text(finding.explanation, style) + _text(f" ({', '.join(facts)})", "dim")
-        table.add_row(_text(clock(finding.start)), sentence)
+        sentence = plain(finding.explanation, style) + plain(f" ({', '.join(facts)})", "dim")
+        table.add_row(plain(clock(finding.start)), sentence)
     return table

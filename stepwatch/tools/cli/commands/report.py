@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -37,7 +36,7 @@ def command(run: str | None, db: Path, as_json: bool, revision: int | None, keyf
     from rich.console import Console
 
     from stepwatch.storage import Store
-    from stepwatch.tools.cli.report_view import print_listing, print_report
+    from stepwatch.tools.cli.report_view import print_listing, show_report
 
     if revision is not None and run is None:
         raise click.UsageError("--revision needs a RUN")
@@ -49,10 +48,7 @@ def command(run: str | None, db: Path, as_json: bool, revision: int | None, keyf
             print_listing(reports, Console())
             return
         for report in reports:
-            if as_json:
-                click.echo(json.dumps(report.to_dict()))
-            else:
-                print_report(report, Console())
+            show_report(report, as_json=as_json)
 
 
 def _saving_keyframes(reports: Iterable[Report], store: Store, folder: Path) -> Iterator[Report]:

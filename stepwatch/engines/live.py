@@ -1,0 +1,63 @@
+"""Everything that is worked out from one embedding while the run goes on."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from stepwatch.engines.arrays import Floats
+from stepwatch.engines.evidence import CLEAR, Observation, appraise, longest_wait
+from stepwatch.engines.graph import StepGraph
+from stepwatch.engines.habits import Visit
+from stepwatch.engines.model import Model
+from stepwatch.engines.tracking.progress import Progress, Standing
+from stepwatch.engines.tracking.tracker import Belief, Tracker
+from stepwatch.engines.tracking.warnings import Change, Warnings
+from stepwatch.engines.view import Light, ViewWatch
+
+ANNOUNCE = 0.6  # belief that a change of step needs, besides the best path's agreement
+
+
+class Tick(NamedTuple):
+    observation: Observation
+    belief: Belief
+    standing: Standing
+    completed: Visit | None
+    started: Visit | None
+    changes: list[Change]
+
+
+class Live:
+    def __init__(self, model: Model, graph: StepGraph) -> None:
+        self._model, self._none = model, len(graph)
+        self._view, self._tracker = ViewWatch(model), Tracker(model, graph)
+        self._progress, self.warnings = Progress(model, graph), Warnings(model, graph)
+        self._clear_at: float | None = None
+        self._announced_until = 0.0
+        self.under_way: Visit | None = None
+
+    def update(self, t: float, vector: Floats, light: Light | None) -> Tick:
+        scores, strangeness = appraise(self._model, vector)
+        observation = Observation(t, scores, float(strangeness), self._view.update(t, float(strangeness), light))
+        belief = self._tracker.update(observation)
+
+        self._clear_at = t if self._clear_at is None else self._clear_at
+        blind = t - self._clear_at > (longest_wait(self._model.interval) if observation.view == CLEAR else 0.5)
+        self._clear_at = t if observation.view == CLEAR else self._clear_at
+        changes = self.warnings.update(belief, self._tracker.path.settled, blind=blind)
+        return Tick(observation, belief, self._progress.update(belief), *self._change_of_step(belief), changes)
+
+    def _change_of_step(self, belief: Belief) -> tuple[Visit | None, Visit | None]:
+        """The visit that has just been completed, and the one that has started."""
+        previous, step = self.under_way, belief.step
+        if step == (previous.step if previous else self._none) or belief.chances[step] < ANNOUNCE:
+            return None, None
+        *earlier, head = self._tracker.path.unsettled(belief.t)
+        if head.step != step:
+            return None, None
+        head = head._replace(start=max(head.start, self._announced_until))
+        self._announced_until = head.start
+        self.under_way = head if step != self._none else None
+        if previous is None:
+            return None, self.under_way
+        ends = [visit.end for visit in earlier if visit.step == previous.step and visit.end > previous.start]
+        return previous._replace(end=max(ends, default=head.start)), self.under_way

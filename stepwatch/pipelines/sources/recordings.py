@@ -1,0 +1,82 @@
+"""Whole files as embeddings, cached by their content."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import safetensors.numpy
+from PIL import Image
+from safetensors import SafetensorError
+
+from stepwatch.engines.encoders import cache_folder
+from stepwatch.pipelines.capture import is_video_file, source_name
+from stepwatch.pipelines.files import write_whole
+from stepwatch.pipelines.sources.features import is_features, read_features
+from stepwatch.pipelines.sources.sample import Recording, refuse_if_too_long
+from stepwatch.pipelines.sources.video import Eye, VideoSource
+from stepwatch.protocols.errors import SourceError
+
+CACHE_BYTES = 2**31
+MOTION_GRID = 32, 32
+
+OnProgress = Callable[[str, float, float | None], None]  # a source's name, the seconds done, and their total
+
+
+def load_recording(source: str, eye: Eye, interval: float, on_progress: OnProgress | None = None) -> Recording:
+    if is_features(source):
+        return read_features(source)
+    cached = None
+    if os.environ.get("STEPWATCH_EMBEDDING_CACHE", "").lower() != "off" and is_video_file(source):
+        with suppress(OSError, SafetensorError):  # capture names a bad file's fault, and a bad entry is made anew
+            cached = cache_folder() / "embeddings" / f"{_key(source, eye, interval)}.safetensors"
+            os.utime(cached)
+            return Recording(**safetensors.numpy.load_file(cached))
+    recording = _encode(source, eye, interval, on_progress)
+    if cached:
+        with suppress(OSError):  # a full or read-only cache costs only time
+            cached.parent.mkdir(parents=True, exist_ok=True)
+            write_whole(cached, safetensors.numpy.save(vars(recording)))
+            _evict(cached.parent)
+    return recording
+
+
+def _key(path: str, eye: Eye, interval: float) -> str:
+    digest = hashlib.sha256(repr((eye.sight(), eye.precision, eye.frame_side, interval)).encode())
+    with Path(path).open("rb") as file:
+        for block in iter(partial(file.read, 2**20), b""):
+            digest.update(block)
+    return digest.hexdigest()
+
+
+def _evict(folder: Path) -> None:
+    """Removes the entries that were used longest ago, down to CACHE_BYTES."""
+    total = 0
+    for entry in sorted(folder.glob("*.safetensors"), key=lambda path: -path.stat().st_mtime):
+        total += entry.stat().st_size
+        if total > CACHE_BYTES:
+            entry.unlink()
+
+
+def _encode(source: str, eye: Eye, interval: float, on_progress: OnProgress | None) -> Recording:
+    times, vectors, lights, motion, previous = [], [], [], np.zeros(MOTION_GRID), None
+    with VideoSource(source, eye, interval) as video:
+        if video.live and video.duration is None:
+            raise SourceError(f"{source_name(source)}: a live camera has no end; record it, and give the file")
+        refuse_if_too_long(video.name, video.duration)
+        for t, vector, light, pixels in video:
+            assert pixels is not None
+            small = np.asarray(Image.fromarray(pixels).resize(MOTION_GRID, Image.Resampling.BOX).convert("L"), float)
+            motion += 0 if previous is None else np.square(small - previous)
+            previous = small
+            times.append(t)
+            vectors.append(vector)
+            lights.append(light)
+            if on_progress:
+                on_progress(video.name, t, video.duration)
+    return Recording(np.array(times), np.array(vectors), np.array(lights), motion / len(times))

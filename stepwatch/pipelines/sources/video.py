@@ -1,0 +1,89 @@
+"""Frames from a file or a camera, embedded as they come."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+from PIL import Image
+
+from stepwatch.engines.appearance.pooling import POOLING, pool
+from stepwatch.engines.encoders import ImageEncoder, identity_of, load_image_encoder
+from stepwatch.engines.model import Area, Sight
+from stepwatch.engines.view import Light
+from stepwatch.pipelines.capture import Capture, Frame
+from stepwatch.pipelines.sources.sample import Sample
+from stepwatch.protocols.errors import ModelError
+
+DEFAULT_FPS = 4.0
+WHOLE_SIDE = 448  # pixels across the work area, before it is squeezed to the encoder's square
+LARGEST_SIDE = 1920
+
+
+class Eye:
+    """An encoder that looks at one area. It is loaded when first needed, so that cached work never waits for it."""
+
+    def __init__(self, encoder: str, area: Area, precision: str | None = None) -> None:
+        self._identity, self.area, self.precision = identity_of(encoder), area, precision
+
+    @classmethod
+    def taught_with(cls, sight: Sight, precision: str | None = None) -> Eye:
+        eye = cls(sight.encoder, sight.area, precision)
+        for field in "checkpoint", "preprocessing":
+            then, now = getattr(sight, field), getattr(eye.sight(), field)
+            if then != now:
+                raise ModelError(f"the model was taught with the {field} '{then}', but this has '{now}'; teach again")
+        return eye
+
+    def sight(self, brightness: float = 255.0, contrast: float = 255.0) -> Sight:
+        name, checkpoint = self._identity.name, self._identity.checkpoint
+        return Sight(name, checkpoint, f"{self._identity.preprocessing}; {POOLING}", self.area, brightness, contrast)
+
+    @cached_property
+    def encoder(self) -> ImageEncoder:
+        return load_image_encoder(self._identity.name, precision=self.precision)
+
+    @property
+    def frame_side(self) -> int:
+        left, top, right, bottom = self.area
+        return min(round(WHOLE_SIDE / min(right - left, bottom - top)), LARGEST_SIDE)
+
+    def look(self, frame: Frame) -> Sample:
+        picture = Image.fromarray(frame.pixels)
+        box = np.multiply(self.area, picture.size * 2).tolist()
+        square = np.asarray(picture.resize((self.encoder.size,) * 2, Image.Resampling.BICUBIC, tuple(box)))
+        return Sample(frame.t, pool(self.encoder.encode(square[None]))[0], Light.of(square), frame.pixels)
+
+
+class VideoSource:
+    def __init__(self, source: str, eye: Eye, interval: float, *, realtime: bool = False) -> None:
+        self._eye = eye
+        self._capture = Capture(source, fps=1 / interval, max_side=eye.frame_side, realtime=realtime)
+        self.name = self._capture.name
+
+    @property
+    def live(self) -> bool:
+        return self._capture.live
+
+    @property
+    def duration(self) -> float | None:
+        return self._capture.duration
+
+    @property
+    def dropped(self) -> int:
+        return self._capture.dropped
+
+    def __enter__(self) -> VideoSource:
+        _ = self._eye.encoder  # a camera's clock runs from here, and loading takes a while
+        self._capture.__enter__()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._capture.__exit__(None, None, None)
+
+    def __iter__(self) -> Iterator[Sample]:
+        return map(self._eye.look, self._capture)
+
+    def stop(self) -> None:
+        self._capture.stop()

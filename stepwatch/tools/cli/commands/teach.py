@@ -1,0 +1,63 @@
+"""`stepwatch teach`: demonstrations to a model."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict
+
+import click
+
+from stepwatch.tools.cli.options import budget_option, precision_option
+
+
+def _area(context: click.Context, parameter: click.Parameter, text: str) -> list[float]:
+    try:
+        return [float(share) for share in text.split(",")]
+    except ValueError:
+        raise click.BadParameter("write four shares of the picture, such as 0.25,0.1,0.75,0.9") from None
+
+
+@click.command("teach")
+@click.argument("procedure")
+@click.argument("demos", nargs=-1, required=True, metavar="DEMO...")
+@click.option("--out", required=True, metavar="MODEL", help="The model file to write.")
+@budget_option
+@click.option(
+    "--area", default="0,0,1,1", callback=_area, metavar="L,T,R,B", help="Look only at this part of the picture."
+)
+@click.option(
+    "--fps", type=float, default=4.0, show_default=True, help="Frames looked at each second, now and in runs."
+)
+@precision_option
+@click.option("--json", "as_json", is_flag=True, help="Print the coaching as JSON, and nothing else.")
+def command(
+    procedure: str,
+    demos: tuple[str, ...],
+    out: str,
+    budget: float,
+    area: list[float],
+    fps: float,
+    precision: str | None,
+    as_json: bool,
+) -> None:
+    """Teach a procedure from demonstrations.
+
+    Each DEMO is a video or .npz file. Its step times, where known, stand beside it in a .csv file of the same name,
+    with the columns start,end,step. Without them it is taken to be a correct run, and the times are found.
+    """
+    from rich.console import Console
+
+    from stepwatch.pipelines.teaching import teach
+    from stepwatch.tools.cli.coaching_view import print_teaching
+    from stepwatch.tools.cli.progress import FileProgress
+
+    with FileProgress() as progress:
+        teaching = teach(
+            procedure, demos, out, budget=budget, area=area, fps=fps, precision=precision, on_progress=progress.update
+        )
+    if as_json:
+        click.echo(
+            json.dumps({"model": out, **asdict(teaching.coaching), "step_times": list(map(str, teaching.written))})
+        )
+    else:
+        print_teaching(teaching, out, Console())

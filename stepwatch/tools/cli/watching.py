@@ -1,0 +1,93 @@
+"""A terminal's part in a run: what it shows, the event file, and the keys and signals that end the run."""
+
+from __future__ import annotations
+
+import json
+import select
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import TextIO
+
+from stepwatch.pipelines.following import Follower
+from stepwatch.pipelines.narration import OnEvent
+from stepwatch.pipelines.sources.sample import Source
+from stepwatch.protocols.errors import StepwatchError
+from stepwatch.protocols.events import Event, RunEnded
+from stepwatch.protocols.report import Report
+from stepwatch.tools.cli.checklist import Checklist
+from stepwatch.tools.cli.progress import FileProgress
+
+SIGNALS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
+
+
+class Watching:
+    def __init__(self) -> None:
+        self.signalled = False
+        self._follower: Follower
+        self._file: TextIO | None = None
+        self._display = ExitStack()
+        self._show: OnEvent | None = None
+        self._reads_keys = False
+
+    @contextmanager
+    def attached(self, follower: Follower, event_file: Path | None) -> Iterator[None]:
+        self._follower = follower
+        with ExitStack() as stack:
+            if event_file:
+                with _writing(event_file):
+                    self._file = event_file.open("w", encoding="utf-8", buffering=1)
+                stack.callback(self._close_file)
+            for number in SIGNALS:
+                if signal.getsignal(number) != signal.SIG_IGN or number != signal.SIGHUP:  # as under nohup
+                    stack.callback(signal.signal, number, signal.signal(number, self._interrupt))
+            yield
+
+    def run(self, source: str, *, realtime: bool) -> Report:
+        with self._display:
+            return self._follower.run(source, realtime=realtime, on_open=self._open)
+
+    def on_event(self, event: Event) -> None:
+        if self._file:
+            with _writing(self._file.name):
+                self._file.write(json.dumps(event.to_dict()) + "\n")
+        if self._show:
+            self._show(event)
+        if isinstance(event, RunEnded):
+            self._show, self._reads_keys = None, False
+            self._display.close()
+        if self._reads_keys and select.select([sys.stdin], [], [], 0)[0] and sys.stdin.readline():
+            self._follower.stop(finished=True)
+
+    def _open(self, source: Source) -> None:
+        if self.signalled:
+            self._follower.stop()
+        if source.live:
+            self._reads_keys = sys.stdin.isatty()
+            hint = "Enter finishes the run; Ctrl-C interrupts it." if self._reads_keys else "Ctrl-C interrupts the run."
+            self._show = self._display.enter_context(Checklist(hint)).update
+        else:
+            progress = self._display.enter_context(FileProgress())
+            self._show = lambda event: progress.update(source.name, event.t, source.duration)
+
+    def _interrupt(self, *frame: object) -> None:
+        """The first signal ends the run, which is still debriefed. A second one ends the program."""
+        if self.signalled:
+            raise KeyboardInterrupt
+        self.signalled = True
+        self._follower.stop()
+
+    def _close_file(self) -> None:
+        assert self._file
+        with suppress(OSError):  # every line was flushed, or its failure has been told already
+            self._file.close()
+
+
+@contextmanager
+def _writing(path: object) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StepwatchError(f"cannot write events to {path}: {error.strerror}") from error
