@@ -15,6 +15,13 @@ def _default_database() -> Path:
     return default_database()
 
 
+def _area(context: click.Context, parameter: click.Parameter, text: str) -> list[float]:
+    try:
+        return [float(share) for share in text.split(",")]
+    except ValueError:
+        raise click.BadParameter("write four shares of the picture, such as 0.25,0.1,0.75,0.9") from None
+
+
 database_option = click.option(
     "--db",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -37,4 +44,12 @@ budget_option = click.option(
     default=DEFAULT_BUDGET,
     show_default=True,
     help="How many false findings a correct run may bring, on average.",
+)
+
+area_option = click.option(
+    "--area", default="0,0,1,1", callback=_area, metavar="L,T,R,B", help="Look only at this part of the picture."
+)
+
+fps_option = click.option(
+    "--fps", type=float, default=4.0, show_default=True, help="Frames looked at each second, now and in runs."
 )

@@ -7,14 +7,7 @@ from dataclasses import asdict
 
 import click
 
-from stepwatch.tools.cli.options import budget_option, precision_option
-
-
-def _area(context: click.Context, parameter: click.Parameter, text: str) -> list[float]:
-    try:
-        return [float(share) for share in text.split(",")]
-    except ValueError:
-        raise click.BadParameter("write four shares of the picture, such as 0.25,0.1,0.75,0.9") from None
+from stepwatch.tools.cli.options import area_option, budget_option, fps_option, precision_option
 
 
 @click.command("teach")
@@ -22,12 +15,8 @@ def _area(context: click.Context, parameter: click.Parameter, text: str) -> list
 @click.argument("demos", nargs=-1, required=True, metavar="DEMO...")
 @click.option("--out", required=True, metavar="MODEL", help="The model file to write.")
 @budget_option
-@click.option(
-    "--area", default="0,0,1,1", callback=_area, metavar="L,T,R,B", help="Look only at this part of the picture."
-)
-@click.option(
-    "--fps", type=float, default=4.0, show_default=True, help="Frames looked at each second, now and in runs."
-)
+@area_option
+@fps_option
 @precision_option
 @click.option("--json", "as_json", is_flag=True, help="Print the coaching as JSON, and nothing else.")
 def command(

@@ -1,0 +1,72 @@
+"""`stepwatch evaluate`: score the product on labelled runs."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+
+import click
+from click.core import ParameterSource
+
+from stepwatch.tools.cli.options import area_option, budget_option, fps_option, precision_option
+
+TEACHING_OPTIONS = "budget", "unlabelled", "area", "fps"
+
+
+@click.command("evaluate")
+@click.argument("suite", type=click.Path(path_type=Path))
+@click.option("--model", metavar="MODEL", help="Score this model on every run, and teach nothing.")
+@budget_option
+@click.option("--unlabelled", is_flag=True, help="Teach without the demonstrations' step times.")
+@area_option
+@fps_option
+@precision_option
+@click.option(
+    "--out", type=click.Path(path_type=Path), metavar="DIR", help="Write the figures, each run's results and plots."
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON, and nothing else.")
+def command(
+    suite: Path,
+    model: str | None,
+    budget: float,
+    unlabelled: bool,
+    area: list[float],
+    fps: float,
+    precision: str | None,
+    out: Path | None,
+    as_json: bool,
+) -> None:
+    """Score stepwatch on labelled runs.
+
+    SUITE is a folder with procedure.yaml and recordings, or a folder of such folders. The labels stand in a .csv file
+    of step times beside each recording, or in one truth.json. Each run is followed by a model taught on others.
+    """
+    from rich.console import Console
+
+    from stepwatch.pipelines.setup import read_model
+    from stepwatch.tools.cli.progress import FileProgress
+    from stepwatch.tools.evaluation.suites.reader import read_suite
+    from stepwatch.tools.evaluation.summary import summarise
+    from stepwatch.tools.evaluation.summary_view import print_summary
+    from stepwatch.tools.evaluation.trials import Settings, try_suite
+
+    for name in TEACHING_OPTIONS:
+        if model is not None and click.get_current_context().get_parameter_source(name) != ParameterSource.DEFAULT:
+            raise click.UsageError(f"--{name} is for teaching, and with --model nothing is taught")
+    tasks = read_suite(suite, unlabelled=unlabelled)
+    taught = read_model(model) if model is not None else None
+    settings = Settings(model=taught, budget=budget, unlabelled=unlabelled, area=area, fps=fps, precision=precision)
+    if out:
+        from stepwatch.tools.evaluation import results
+
+        results.make_folders(out)
+
+    with FileProgress() as progress:
+        outcomes = try_suite(tasks, settings, progress.update)
+    summary = summarise(outcomes)
+    if as_json:
+        click.echo(json.dumps(summary.to_dict()))
+    else:
+        print_summary(summary, Console())
+    if out:
+        results.write_results(out, summary, outcomes)

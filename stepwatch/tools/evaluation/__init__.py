@@ -1,0 +1,1 @@
+"""Scores the product on labelled runs."""

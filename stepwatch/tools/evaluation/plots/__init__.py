@@ -1,0 +1,1 @@
+"""Pictures of an evaluation. Only this package imports matplotlib."""

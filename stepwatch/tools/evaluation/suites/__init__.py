@@ -1,0 +1,1 @@
+"""Labelled runs, and the two ways in which they are laid out."""

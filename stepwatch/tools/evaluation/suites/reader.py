@@ -1,0 +1,36 @@
+"""Finds the tasks of a suite, and reads each in its own layout."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from stepwatch.protocols.procedure import read_procedure
+from stepwatch.tools.evaluation.suites.plain import read_plain
+from stepwatch.tools.evaluation.suites.task import SuiteError, Task
+from stepwatch.tools.evaluation.suites.truth_file import TRUTH_FILE, read_truth_file
+
+PROCEDURE_FILE = "procedure.yaml"
+
+
+def read_suite(suite: Path, *, unlabelled: bool = False) -> list[Task]:
+    """`suite` is one task's folder, or a folder of them."""
+    try:
+        # From an absolute path, no file name can be taken for a camera or a GStreamer description.
+        root = suite.resolve()
+        folders = [root] if _is_task(root) else sorted(filter(_is_task, root.iterdir()))
+        if not folders:
+            raise SuiteError(f"{suite}: there is no {PROCEDURE_FILE} in it, nor in any folder in it")
+        return [_read_task(folder, unlabelled) for folder in folders]
+    except OSError as error:
+        raise SuiteError(f"{error.filename}: {error.strerror}") from error
+
+
+def _is_task(folder: Path) -> bool:
+    return (folder / PROCEDURE_FILE).exists() or (folder / TRUTH_FILE).exists()
+
+
+def _read_task(folder: Path, unlabelled: bool) -> Task:
+    procedure = read_procedure(folder / PROCEDURE_FILE)
+    if (folder / TRUTH_FILE).exists():
+        return read_truth_file(folder, procedure)
+    return read_plain(folder, procedure, unlabelled=unlabelled)
