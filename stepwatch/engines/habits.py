@@ -27,7 +27,7 @@ class Visit(NamedTuple):
 
 @dataclass(frozen=True)
 class Habits:
-    seconds: Floats  # [N] the mean length of a visit
+    seconds: Floats  # [N] the usual length of a visit: the geometric mean
     spread: float  # the standard deviation of a step's log duration
     pause_chance: float  # that a step is followed by a pause
     pause_seconds: float
@@ -60,15 +60,17 @@ def learn_habits(demonstrations: Sequence[Sequence[Visit]], unshown_seconds: Flo
         precedes += began[:, None] < began
         shown += ~np.isnan(began)
 
-    seconds = np.array([np.mean(seen) if seen else usual for seen, usual in zip(lengths, unshown_seconds, strict=True)])
+    seconds = np.array(
+        [np.exp(np.mean(np.log(seen))) if seen else usual for seen, usual in zip(lengths, unshown_seconds, strict=True)]
+    )
     squares = sum(np.var(np.log(seen)) * len(seen) for seen in lengths if seen)
     freedom = sum(len(seen) - 1 for seen in lengths if seen)
-    pauses = [gap for gap in gaps if gap > interval]
+    pauses = [min(gap, np.median(seconds)) for gap in gaps if gap > interval]  # longer ones are breaks
     return Habits(
         seconds=seconds,
         spread=float(np.sqrt((squares + 5 * USUAL_SPREAD**2) / (freedom + 5))),
         pause_chance=(len(pauses) + 1) / (len(gaps) + 2),
-        pause_seconds=float(np.median([*pauses, np.median(seconds) / 4])),
+        pause_seconds=float(np.mean([*pauses, np.median(seconds) / 4])),
         follows=follows,
         precedes=precedes,
         shown=shown,

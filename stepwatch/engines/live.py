@@ -49,7 +49,7 @@ class Live:
     def _change_of_step(self, belief: Belief) -> tuple[Visit | None, Visit | None]:
         """The visit that has just been completed, and the one that has started."""
         previous, step = self.under_way, belief.step
-        if step == (previous.step if previous else self._none) or belief.chances[step] < ANNOUNCE:
+        if step == (previous.step if previous else self._none) or belief.best.chances[step] < ANNOUNCE:
             return None, None
         *earlier, head = self._tracker.path.unsettled(belief.t)
         if head.step != step:

@@ -114,7 +114,7 @@ class Follower:
                     t,
                     view=seen.view,
                     step=ids[step],
-                    probability=tick.belief.chances[step],
+                    probability=tick.belief.best.chances[step],
                     scores=seen.scores,
                     strangeness=seen.strangeness,
                 )

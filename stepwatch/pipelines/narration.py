@@ -42,7 +42,7 @@ class Narrator:
         self._say(
             events.Belief,
             step=ids[belief.step] if belief.step < len(ids) else None,
-            probabilities=dict(zip(ids, ((belief.chances * 1e4 + 1e-6) // 1 / 1e4).tolist(), strict=False)),
+            probabilities=dict(zip(ids, ((belief.best.chances * 1e4 + 1e-6) // 1 / 1e4).tolist(), strict=False)),
             next=standing.next,
             done=standing.done,
             seconds_left=standing.seconds_left,

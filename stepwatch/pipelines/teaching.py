@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from stepwatch.engines.appearance.augmentation import VARIANTS
 from stepwatch.engines.arrays import Floats, unit_length
 from stepwatch.engines.graph import StepGraph
 from stepwatch.engines.habits import Visit
@@ -85,7 +86,8 @@ def teach_from(
     _check_settings(sources, budget, area, fps)
     graph = _followed_steps(procedure, labels)
     eye = Eye(ENCODER, Area(*area), precision)
-    recordings = [load_recording(source, eye, 1 / fps, on_progress) for source in sources]
+    variants = VARIANTS.get(len(sources), 0)
+    recordings = [load_recording(source, eye, 1 / fps, on_progress, variants=variants) for source in sources]
     shown = [_demonstration(*each, graph, recordings[0]) for each in zip(sources, recordings, labels, strict=True)]
     features = is_features(sources[0])
     interval = float(np.median(np.concatenate([np.diff(one.times) for one in shown]))) if features else 1 / fps
@@ -150,7 +152,9 @@ def _demonstration(
     visits = [Visit(graph.index[s.step], s.start, s.end) for s in segments or () if s.step in graph.index]
     if segments is not None and not visits:
         raise SourceError(f"{name}: its step times hold no step that a camera follows")
-    return Demonstration(times, unit_length(recording.vectors), visits)
+    return Demonstration(
+        times, unit_length(recording.vectors), visits, [] if recording.variants is None else list(recording.variants)
+    )
 
 
 def _tighter_area(motion: Floats, area: Area) -> list[str]:

@@ -11,9 +11,9 @@ from scipy.signal import lfilter
 
 from stepwatch.engines.arrays import Floats, Ints, stretches
 
-MEMORY = 7.0  # typical steps, of the running mean
+MEMORY = 4.5  # typical steps, of the running mean
 WINDOW = 4.0  # typical steps either way, of the debrief's mean
-TAUGHT_WEIGHT = 1.0  # typical steps for which the teaching's own mean counts
+TAUGHT_WEIGHT = 1.5  # typical steps for which the teaching's own mean counts
 LONGEST_STRETCH = 3.0  # typical steps; one long step or pause would otherwise become the mean, and vanish
 LINGERING_WEIGHT = 0.02
 

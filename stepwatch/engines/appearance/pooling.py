@@ -15,7 +15,7 @@ CLASS_WEIGHT = 0.5
 
 
 def pool(tokens: Floats) -> Floats:
-    """[N, tokens, D] to unit vectors. A coarse grid keeps left and right apart, which the class token alone does not."""
+    """[N, tokens, D] to unit vectors. A coarse grid keeps left and right apart, unlike the class token alone."""
     summary = unit_length(tokens[:, 0])
     if tokens.shape[1] == 1:
         return summary

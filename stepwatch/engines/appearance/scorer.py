@@ -18,9 +18,8 @@ from stepwatch.engines.arrays import Floats, Ints, unit_length
 from stepwatch.engines.tracking.states import step_of_state
 
 SHRINKAGE = 0.5  # of the covariance, towards a sphere
-PHASE_SHARING = 0.2  # of each phase's mean, towards its step's
+PHASE_SHARING = 0.3  # of each phase's mean, towards its step's
 NOISE_FRAMES = 8000  # at most this many go into the covariance
-ALIKE = 0.35  # the likeness from which one step may be taken for another
 FEWEST_FRAMES = 2  # a step with fewer has no filter, and scores zero
 
 
@@ -33,7 +32,7 @@ class LabelledFrames(NamedTuple):
 class Scorer:
     centre: Floats  # [D]
     filters: Floats  # [D, P + 1]
-    expected: Floats  # [N + 1, P + 1] the mean scores of the taught frames, for each step and for none
+    expected: Floats  # [P + 1, P + 1] the mean scores of each column's taught frames
     likeness: Floats  # [N, N] about 0 for unrelated steps, and 1 for steps that look the same
 
     def score(self, vectors: Floats) -> Floats:
@@ -65,7 +64,7 @@ def fit_scorer(demonstrations: Sequence[LabelledFrames], centre: Floats, first_p
     filters = _whiten(noise / np.float32(np.sqrt(len(noise))), means.T)
     filters /= np.sqrt(np.maximum((means.T * filters).sum(axis=0), 1e-12))
     looks = unit_length(step_means[:-1])
-    return Scorer(centre, filters, step_means @ filters, looks @ looks.T)
+    return Scorer(centre, filters, means @ filters, looks @ looks.T)
 
 
 def _sums(vectors: Floats, labels: Ints, weights: Floats, count: int) -> Floats:

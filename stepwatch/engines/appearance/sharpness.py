@@ -8,10 +8,10 @@ import numpy as np
 
 from stepwatch.engines.arrays import Flags, Floats, Ints
 
-LIVE_GAIN = 5.0  # nats for each typical step, for each unit of noise and of separation
-DEBRIEF_GAIN = 2.2  # lower, because a run's errors last for whole steps, and a finding must allow for that
+GUESSING_GAIN = 4.0  # nats for each typical step, for each unit of noise and of separation
+FINDING_GAIN = 1.55  # lower, because a run's errors last for whole steps, and a finding must allow for that
 SEPARATION_RANGE = (1.0, 6.0)
-SEPARATION_POWER = 1.0
+SEPARATION_POWER = 0.75
 NONE_BONUS = 0.25  # "none of the steps" has many looks, so its one filter under-scores it
 FOREIGN_FROM = 1.6  # strangeness
 FOREIGN_SHARE = 0.5  # of the score that a step usually has in this run
@@ -39,17 +39,17 @@ class Sharpness(NamedTuple):
 
 
 class SharpnessGauge:
-    """Regresses a run's scores on those expected for its steps: what is left over is the run's noise."""
+    """Regresses a run's scores on those expected for its phases: what is left over is the run's noise."""
 
-    def __init__(self, expected: Floats, step_of_column: Ints) -> None:
+    def __init__(self, expected: Floats) -> None:
         self._expected = expected
-        self._own = max(float(expected[step_of_column[:-1], np.arange(len(step_of_column) - 1)].mean()), 1e-6)
+        self._own = max(float(expected.diagonal()[:-1].mean()), 1e-6)
         taught, slope, separation = float(np.square(expected).mean()) + 1e-9, 0.6, 2.5  # a middling new run
         self.assumed = np.array([slope * taught, taught, slope**2 * taught + (slope * self._own / separation) ** 2])
 
-    def moments(self, scores: Floats, steps: Ints | int) -> Floats:
+    def moments(self, scores: Floats, columns: Ints | int) -> Floats:
         """[..., 3], to be averaged over frames."""
-        expected = self._expected[steps]
+        expected = self._expected[columns]
         return np.stack([scores * expected, expected * expected, scores * scores], axis=-1).mean(axis=-2)
 
     def measure(self, moments: Floats) -> Sharpness:

@@ -21,7 +21,8 @@ OPEN_QUESTION = 0.45  # confidence from which it stands in the way of "conforms"
 SEEN = 0.8  # share of explanations that must hold a step, for it to count as seen
 BLINK = 1.0  # seconds of blindness that hide nothing, and at most a quarter of the shortest step
 MOSTLY = 0.5
-LEAST_SEPARATION = 1.2
+LEAST_SEPARATION = 1.7
+LEAST_UNTESTED_SEPARATION = 3.0  # where no demonstration could be left out, only a plain likeness is believed
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ def _distrust(timeline: Timeline, weighing: Weighing, model: Model) -> str | Non
         return "Most of the run looks like nothing in the demonstrations."
     if weighing.seen.max() < SEEN:
         return "None of the steps was seen."
-    if timeline.separation < LEAST_SEPARATION:
+    if timeline.separation < (LEAST_SEPARATION if model.trust.separation else LEAST_UNTESTED_SEPARATION):
         return "The steps looked too little like the demonstrations to be told apart."
     return None
 

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import numpy as np
 
+from stepwatch.engines.appearance.twins import twin_phases
 from stepwatch.engines.arrays import Floats, Ints
 from stepwatch.engines.debrief.chain import Trace
 from stepwatch.engines.debrief.prior import Prior
 from stepwatch.engines.debrief.sampler import Explanation, draw_explanations
 from stepwatch.engines.debrief.timeline import Timeline
+from stepwatch.engines.graph import StepGraph
+from stepwatch.engines.model import Model
 from stepwatch.engines.tracking.kernels import decode
-from stepwatch.engines.tracking.states import REST_CHANCE, Moves, step_of_state
+from stepwatch.engines.tracking.states import REST_CHANCE, Moves, step_of_state, usual_handover
 
 EMPHASES = (1.0, 2.0, 3.0, 5.0)  # each walk starts from the best path at one of these weights of the evidence
 SWEEPS = 12
@@ -18,11 +21,12 @@ WARM_UP = 3  # sweeps that only move a walk away from its start
 FRAGMENT_SHARE = 0.5  # of its step's usual length
 
 
-def explain(timeline: Timeline, handover: Floats, prior: Prior) -> list[Explanation]:
+def explain(timeline: Timeline, model: Model, graph: StepGraph, prior: Prior) -> list[Explanation]:
     """The result is the same every time."""
     moves, log_likelihoods = timeline.moves, timeline.log_likelihoods
+    handover, twins = usual_handover(graph, model.habits), twin_phases(model.scorer.likeness, model.first_phase, graph)
     _, totals = decode(moves, handover, np.exp(log_likelihoods))
-    trace = _trace(log_likelihoods - np.log(totals)[:, None], moves, prior.open_ended)
+    trace = _trace(log_likelihoods - np.log(totals)[:, None], moves, twins, prior.open_ended)
     explanations = []
     for seed, emphasis in enumerate(EMPHASES):
         path, _ = decode(moves, handover, np.exp(emphasis * log_likelihoods))
@@ -37,15 +41,19 @@ def _visited_steps(path: Ints, moves: Moves) -> Ints:
     return steps[entries + np.diff(moves.first_phase)[steps] <= len(path)]
 
 
-def _trace(log_likelihoods: Floats, moves: Moves, open_ended: bool) -> Trace:
+def _trace(log_likelihoods: Floats, moves: Moves, twins: Ints, open_ended: bool) -> Trace:
     first, phases = moves.first_phase[:-1], np.diff(moves.first_phase)
     of_phases = log_likelihoods[:, :-1]
     of_fragments = np.add.reduceat(of_phases, first, axis=1) / phases
+    has_twin = twins[first] != first
+    of_disguises = np.maximum(of_phases, of_phases[:, twins])[:, np.repeat(has_twin, phases)]
+    widths = np.concatenate([phases, np.ones_like(phases), phases * has_twin])
+    leave_fragment = np.minimum(moves.leave_phase / phases / FRAGMENT_SHARE, 0.8)
     return Trace(
-        likelihood=np.exp(np.hstack([of_phases, of_fragments])),
-        first_column=np.concatenate([first, moves.first_phase[-1] + np.arange(len(first))]),
-        phases=np.concatenate([phases, np.ones_like(phases)]),
-        leave=np.concatenate([moves.leave_phase, np.minimum(moves.leave_phase / phases / FRAGMENT_SHARE, 0.8)]),
+        likelihood=np.exp(np.hstack([of_phases, of_fragments, of_disguises])),
+        first_column=np.cumsum(widths) - widths,
+        phases=widths,
+        leave=np.concatenate([moves.leave_phase, leave_fragment, moves.leave_phase]),
         pause_likelihood=np.exp(log_likelihoods[:, -1]),
         enter_pause=np.array([moves.pause_chance * (1 - REST_CHANCE), REST_CHANCE]),
         leave_pause=moves.leave_pause[[0, -1]],

@@ -1,6 +1,7 @@
 """How surprising a sequence of visits is before any evidence, in nats. A valid way through costs about nothing.
 
-With N steps, token k < N is a whole visit to step k, and token N + k is a fragment: part of step k, done apart.
+With N steps, token N * kind + k is a visit to step k. It is whole; or a fragment, which is part of the step done apart;
+or disguised, which is whole but may look like the step's twin, as another person's way of doing it sometimes does.
 """
 
 from __future__ import annotations
@@ -9,9 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from stepwatch.engines.appearance.twins import DISGUISE_COST
 from stepwatch.engines.arrays import Flags, Floats, Ints, kernel
 from stepwatch.engines.graph import StepGraph
 from stepwatch.engines.habits import Habits
+from stepwatch.engines.model import Model
+
+WHOLE, FRAGMENT, DISGUISED = range(3)
 
 SKIP_CHANCE = 0.03
 SWAP_CHANCE = 0.05  # of a step and its direct prerequisite
@@ -35,6 +40,7 @@ class Prior(NamedTuple):
     repeat_cost: float
     fragment_cost: float
     distance_cost: float
+    disguise_cost: float  # paid once for a step
     first_mistake_cost: float
     open_ended: bool  # steps that nothing has overtaken are merely not reached
 
@@ -46,9 +52,9 @@ def skip_chance(habits: Habits) -> Floats:
     return (left_out + PRIOR_RUNS * overall) / (habits.demonstrations + PRIOR_RUNS)
 
 
-def make_prior(graph: StepGraph, habits: Habits, miss_chance: Floats, *, open_ended: bool) -> Prior:
-    """`miss_chance` [N] is the chance that a step which was done goes unseen."""
-    absent = np.minimum(skip_chance(habits) + miss_chance, 0.5)
+def make_prior(model: Model, graph: StepGraph, *, open_ended: bool) -> Prior:
+    habits = model.habits
+    absent = np.minimum(skip_chance(habits) + model.trust.miss_chance, 0.5)
     kept, swapped = habits.precedes, habits.precedes.T
     # One step moved far crosses many others. Weighing each by 1 / distance makes the cost grow with the log of it.
     forbidden = np.log((kept + PRIOR_RUNS * (1 - SWAP_CHANCE)) / (swapped + PRIOR_RUNS * SWAP_CHANCE))
@@ -64,6 +70,7 @@ def make_prior(graph: StepGraph, habits: Habits, miss_chance: Floats, *, open_en
         repeat_cost=REPEAT_COST,
         fragment_cost=FRAGMENT_COST,
         distance_cost=FRAGMENT_DISTANCE_COST,
+        disguise_cost=DISGUISE_COST,
         first_mistake_cost=FIRST_MISTAKE_COST,
         open_ended=open_ended,
     )
@@ -75,10 +82,12 @@ def counted_visits(tokens: Ints, before: Flags) -> Ints:
     count = len(before)
     counted = np.full(count, -1)
     for position in range(len(tokens) - 1, -1, -1):
-        if tokens[position] < count:
-            counted[tokens[position]] = position
-    for position, step in enumerate(tokens):
-        if step < count and counted[step] < position:
+        kind, step = divmod(tokens[position], count)
+        if kind != FRAGMENT:
+            counted[step] = position
+    for position, token in enumerate(tokens):
+        kind, step = divmod(token, count)
+        if kind != FRAGMENT and counted[step] < position:
             gain = 0
             for other in range(count):
                 if counted[step] < counted[other] < position:
@@ -93,16 +102,18 @@ def sequence_cost(tokens: Ints, prior: Prior) -> float:
     count = len(prior.choice)
     counted = counted_visits(tokens, prior.before)
     visits, chosen = np.zeros(count, np.int64), np.full(count, -1)
+    disguised = np.zeros(count, np.bool_)
     mistakes = habit = 0.0
     previous = count
     for position, token in enumerate(tokens):
-        step = token % count
+        kind, step = divmod(token, count)
         if counted[step] < 0:
             return np.inf  # a fragment of nothing
-        if token >= count:
+        if kind == FRAGMENT:
             habit += prior.fragment_cost + prior.distance_cost * np.log(abs(position - counted[step]))
             continue
         visits[step] += 1
+        disguised[step] |= kind == DISGUISED
         if visits[step] > prior.most_visits[step] or chosen[prior.choice[step]] not in (-1, step):
             mistakes += prior.repeat_cost
         elif visits[step] > 1:
@@ -122,4 +133,5 @@ def sequence_cost(tokens: Ints, prior: Prior) -> float:
                 habit += prior.swap_cost[step, other]
         if overtaken and prior.choice[step] == step and chosen[step] < 0:
             mistakes += prior.absent_cost[step]
+    habit += prior.disguise_cost * disguised.sum()
     return habit + mistakes + prior.first_mistake_cost * (1 - np.exp(-mistakes / 3))

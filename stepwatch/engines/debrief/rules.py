@@ -9,7 +9,7 @@ import numpy as np
 
 from stepwatch.engines.debrief.attempts import Attempt, group_attempts
 from stepwatch.engines.debrief.mistake import Form, Mistake
-from stepwatch.engines.debrief.prior import counted_visits
+from stepwatch.engines.debrief.prior import FRAGMENT, counted_visits
 from stepwatch.engines.graph import StepGraph
 from stepwatch.engines.habits import Habits, Visit
 from stepwatch.protocols.procedure import Step
@@ -44,7 +44,7 @@ class Reading:
         """`fragments` are the positions of visits that are only parts. `doubt` settles what is not clear-cut."""
         self._graph, self._habits, self._run, self._finished, self._doubt = graph, habits, run, finished, doubt
         tokens = np.array([visit.step for visit in visits], np.int64)
-        tokens[list(fragments)] += len(graph)
+        tokens[list(fragments)] += FRAGMENT * len(graph)
         self._counted = counted_visits(tokens, graph.before)
         self._attempts = group_attempts(visits, graph.steps, habits, doubt)
         self._starts, self._ends = np.full(len(graph), np.inf), np.full(len(graph), -np.inf)

@@ -1,8 +1,8 @@
 """Draws whole explanations of a trace, each as often as it deserves.
 
-Each step has a few slots. A move lifts one slot's visit out of the sequence, weighs leaving it out against putting it
-back at every position, with all the timings summed out, and draws one of these. That is Gibbs sampling, and its cost
-does not depend on how many valid orders the procedure has.
+Each step has a few slots. One move lifts a slot's visit out of the sequence, weighs leaving it out against putting it
+back at every position, with all the timings summed out, and draws one of these. Another leaves the visit where it is,
+and draws which step it was. That is Gibbs sampling, and its cost does not depend on how many valid orders there are.
 """
 
 from __future__ import annotations
@@ -24,7 +24,7 @@ from stepwatch.engines.debrief.chain import (
     through_pause,
     through_visit,
 )
-from stepwatch.engines.debrief.prior import Prior, sequence_cost
+from stepwatch.engines.debrief.prior import FRAGMENT, Prior, sequence_cost
 
 HOPELESS = 40.0  # nats below the best option; no prior makes up for this
 SETTLED = 0.998  # a slot that is this sure of its place is tried only now and then
@@ -66,6 +66,8 @@ def draw_explanations(trace: Trace, prior: Prior, start: Ints, sweeps: int, seed
         due = np.flatnonzero(~settled | (random.integers(SETTLED_EVERY, size=len(settled)) == 0))
         for slot in random.permutation(due):
             settled[slot] = _move(trace, prior, walk, slot) > SETTLED
+        for slot in np.intersect1d(due, walk.slots[: walk.sizes[0]]):
+            settled[slot] &= _rename(trace, prior, walk, slot) > SETTLED
         explanations.append(Explanation(walk.tokens[: walk.sizes[0]].copy(), *_draw_times(trace, walk)))
     return explanations
 
@@ -105,17 +107,19 @@ def _shift(walk: Walk, position: int, change: int) -> None:
 
 @kernel
 def _weigh_options(trace: Trace, prior: Prior, walk: Walk, step: int) -> Floats:
-    """Log-weights [2 (M + 1) + 1]: a whole visit at each position, a fragment at each, and last, no visit."""
+    """Log-weights [3 (M + 1) + 1]: for each kind of visit, one at each position; and last, no visit."""
     block, rows, length, count = len(walk.slot_step) + 1, walk.rows, walk.sizes[0], len(prior.choice)
-    tokens, free_slots, kinds = walk.tokens[:length], 0, 1
+    tokens, free_slots, done = walk.tokens[:length], 0, False
     for other in walk.slot_step:
         free_slots += other == step
     for token in tokens:
         free_slots -= token % count == step
-        kinds = 2 if token == step else kinds
-    weights = np.full(2 * (length + 1) + 1, -np.inf)
-    for option in range(kinds * (length + 1)):
+        done |= token % count == step
+    weights = np.full(3 * (length + 1) + 1, -np.inf)
+    for option in range(len(weights) - 1):
         kind, position = divmod(option, length + 1)
+        if (kind == FRAGMENT and not done) or not trace.phases[step + kind * count]:
+            continue
         through_visit(trace, step + kind * count, rows, position, 3 * block, FORWARD)
         # Any of the free slots could hold this visit, so each stands for only its share of it.
         weights[option] = log_overlap(rows, 3 * block, 2 * block + length - position) - np.log(free_slots)
@@ -146,19 +150,50 @@ def _move(trace: Trace, prior: Prior, walk: Walk, slot: int) -> float:
             break
     _refresh(trace, walk)
     weights = _weigh_options(trace, prior, walk, step)
-    option, staying = old % len(weights), 1.0
-    if weights.max() > -np.inf:
-        chances = np.exp(weights - weights.max())
-        staying, left = chances[option] / chances.sum(), np.random.random() * chances.sum()
-        for option in range(len(chances)):
-            left -= chances[option]
-            if left < 0:
-                break
+    option, staying = _draw(weights, old % len(weights))
     if option < len(weights) - 1:
         kind, position = divmod(option, walk.sizes[0] + 1)
         _shift(walk, position, 1)
         walk.slots[position], walk.tokens[position] = slot, step + kind * count
     return staying
+
+
+@kernel
+def _rename(trace: Trace, prior: Prior, walk: Walk, slot: int) -> float:
+    """Redraws which step a slot's visit is to. Lifting it out first would leave a hole too costly to pass through."""
+    _refresh(trace, walk)
+    block, rows, length, count = len(walk.slot_step) + 1, walk.rows, walk.sizes[0], len(prior.choice)
+    position, free_slot = int(np.argmax(walk.slots[:length] == slot)), np.full(count, -1)
+    taken = np.zeros(len(walk.slot_step), np.bool_)
+    for other in walk.slots[:length]:
+        taken[other] = other != slot
+    for other in np.flatnonzero(~taken):
+        free_slot[walk.slot_step[other]] = other
+    weights, trial = np.full(3 * count, -np.inf), walk.tokens[:length].copy()
+    for token in range(len(weights)):
+        if free_slot[token % count] >= 0 and trace.phases[token]:
+            through_visit(trace, token, rows, position, 3 * block, FORWARD)
+            weights[token] = log_overlap(rows, 3 * block, 2 * block + length - position - 1)
+    floor = weights[walk.tokens[position]] - HOPELESS
+    for token in range(len(weights)):
+        trial[position] = token
+        weights[token] -= sequence_cost(trial, prior) if weights[token] > floor else np.inf
+    token, staying = _draw(weights, walk.tokens[position])
+    if token != walk.tokens[position]:
+        _shift(walk, position, -1)
+        _shift(walk, position, 1)
+        walk.slots[position], walk.tokens[position] = free_slot[token % count], token
+    return staying
+
+
+@kernel
+def _draw(log_weights: Floats, present: int) -> tuple[int, float]:
+    """An option drawn by its weight, and the chance that the present one had."""
+    if log_weights.max() == -np.inf:
+        return present, 1.0
+    chances = np.exp(log_weights - log_weights.max())
+    bounds = np.cumsum(chances)
+    return int(np.argmax(bounds > np.random.random() * bounds[-1])), chances[present] / bounds[-1]
 
 
 @kernel

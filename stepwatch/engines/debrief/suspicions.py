@@ -5,29 +5,29 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 from scipy.ndimage import median_filter
+from scipy.special import expit, logit
 
 from stepwatch.engines.appearance.sharpness import FOREIGN_FROM
 from stepwatch.engines.arrays import Floats, stretches
-from stepwatch.engines.debrief.look_alikes import with_look_alikes_swapped
 from stepwatch.engines.debrief.mistake import Form, Mistake
 from stepwatch.engines.debrief.posterior import explain
-from stepwatch.engines.debrief.prior import make_prior, skip_chance
+from stepwatch.engines.debrief.prior import FRAGMENT, make_prior, skip_chance
 from stepwatch.engines.debrief.rules import Reading, Span
 from stepwatch.engines.debrief.sampler import Explanation
 from stepwatch.engines.debrief.timeline import Timeline
 from stepwatch.engines.graph import StepGraph
 from stepwatch.engines.habits import Visit
 from stepwatch.engines.model import Model
-from stepwatch.engines.tracking.states import usual_handover
 
-MOST_CONFIDENT = 0.98  # a few dozen draws from an imperfect model prove no more
 REPEAT_CHANCE = 0.02  # that a step is done once too often in a run
 SHORTEST_FOREIGN = 0.4  # typical steps
-MISTAKEN_CHANCE = 0.75  # that a step whose place is filled by its look-alike was done after all
 GOLDEN_RATIO = 0.618034
+
+Share = TypeVar("Share", float, Floats)
 
 
 @dataclass(frozen=True)
@@ -40,14 +40,14 @@ class Suspicion:
         """The share, less the chance that the camera missed the step or imagined it."""
         k = graph.index.get(self.mistake.step or "")
         if k is not None and self.mistake.absence:
-            return self.share * float(skipped_if_absent(model)[k])
+            return calibrated(self.share) * float(skipped_if_absent(model)[k])
         if k is not None and self.mistake.extra:
-            return self.share * float(repeated_if_seen_again(model)[k])
-        return self.share * MOST_CONFIDENT
+            return calibrated(self.share) * float(repeated_if_seen_again(model)[k])
+        return calibrated(self.share)
 
     def at(self, threshold: float) -> Mistake:
         """The mistake, naming only those prerequisites that meet the threshold themselves."""
-        sure = tuple(other for other, share in self.related_shares.items() if MOST_CONFIDENT * share >= threshold)
+        sure = tuple(other for other, share in self.related_shares.items() if calibrated(share) >= threshold)
         return replace(self.mistake, related=sure) if sure else self.mistake
 
 
@@ -64,28 +64,30 @@ class Weighing:
         return np.mean([reading.done for reading in self.readings], axis=0)
 
 
+def calibrated(share: Share) -> Share:
+    """A few dozen draws from an imperfect model prove less than they seem to. All of them together give 0.97."""
+    return expit(0.75 * logit(np.clip(share, 0.005, 0.993)) - 0.2)
+
+
 def skipped_if_absent(model: Model) -> Floats:
     skip = skip_chance(model.habits)
-    return MOST_CONFIDENT * skip / (skip + model.trust.miss_chance)
+    return skip / (skip + model.trust.miss_chance)
 
 
 def repeated_if_seen_again(model: Model) -> Floats:
-    return MOST_CONFIDENT * REPEAT_CHANCE / (REPEAT_CHANCE + model.trust.phantom_chance)
+    return REPEAT_CHANCE / (REPEAT_CHANCE + model.trust.phantom_chance)
 
 
 def weigh(timeline: Timeline, model: Model, graph: StepGraph, *, finished: bool) -> Weighing:
-    prior = make_prior(graph, model.habits, model.trust.miss_chance, open_ended=not finished)
-    explanations = explain(timeline, usual_handover(graph, model.habits), prior)
+    prior = make_prior(model, graph, open_ended=not finished)
+    explanations = explain(timeline, model, graph, prior)
     foreign = _foreign_actions(timeline, model.habits.typical_seconds)
     edges, count = timeline.edges.tolist(), len(graph)
     readings, instances = [], defaultdict(list)
-    for index, drawn in enumerate(explanations):
+    for index, (tokens, starts, stops) in enumerate(explanations):
         doubt = (0.5 + index * GOLDEN_RATIO) % 1  # spread evenly over (0, 1), however many there are
-        if doubt < MISTAKEN_CHANCE:
-            explanations[index] = with_look_alikes_swapped(drawn, model.scorer.likeness, graph)
-        tokens, starts, stops = explanations[index]
         visits = [Visit(k % count, edges[a], edges[b]) for k, a, b in zip(tokens.tolist(), starts, stops, strict=True)]
-        fragments = np.flatnonzero(tokens >= count).tolist()
+        fragments = np.flatnonzero(tokens // count == FRAGMENT).tolist()
         run = edges[0], edges[-1]
         readings.append(Reading(visits, graph, model.habits, run, finished=finished, fragments=fragments, doubt=doubt))
         found = readings[-1].mistakes([span for span, chance in foreign if chance > doubt])

@@ -8,7 +8,7 @@ import numpy as np
 
 from stepwatch.engines.appearance import adaptation
 from stepwatch.engines.appearance.adaptation import less_local_mean, stretch_weights
-from stepwatch.engines.appearance.sharpness import DEBRIEF_GAIN, FOREIGN_FROM, Sharpness, SharpnessGauge
+from stepwatch.engines.appearance.sharpness import FINDING_GAIN, FOREIGN_FROM, Sharpness, SharpnessGauge
 from stepwatch.engines.arrays import Flags, Floats, stretches
 from stepwatch.engines.evidence import CLEAR, MISSING, Evidence, longest_wait
 from stepwatch.engines.graph import StepGraph
@@ -64,9 +64,10 @@ def lay_out(evidence: Evidence, model: Model, graph: StepGraph) -> Timeline:
             moves, handover, np.exp(rough.log_likelihoods(adapted, strangeness, ROUGH_GAIN * length) * seen[:, None])
         )
         weights = ordinary * stretch_weights(step_of[path], length)
-    gauge = SharpnessGauge(model.scorer.expected, step_of[: scores.shape[1]])
-    sharpness = gauge.measure(np.average(gauge.moments(adapted, step_of[path]), axis=0, weights=weights))
-    final = sharpness.log_likelihoods(adapted, strangeness, DEBRIEF_GAIN * length) * seen[:, None]
+    gauge = SharpnessGauge(model.scorer.expected)
+    columns = np.minimum(path, model.first_phase[-1])
+    sharpness = gauge.measure(np.average(gauge.moments(adapted, columns), axis=0, weights=weights))
+    final = sharpness.log_likelihoods(adapted, strangeness, FINDING_GAIN * length) * seen[:, None]
 
     kept = _worth_keeping((step_of[path] == len(graph)) | (seen < 0.5), round(2 * habits.seconds.sum() / tick))
     blind = [(view, starts[first], stops[stop - 1]) for view, first, stop in stretches(views) if view != CLEAR]

@@ -16,7 +16,6 @@ from stepwatch.engines.evidence import CLEAR, Evidence
 from stepwatch.engines.graph import StepGraph
 from stepwatch.engines.habits import Visit
 from stepwatch.engines.teaching.fitting import Demonstration, Lesson
-from stepwatch.engines.tracking.states import usual_handover
 from stepwatch.protocols.report import DEFAULT_BUDGET
 
 ROUNDS = 3
@@ -39,7 +38,7 @@ def align(graph: StepGraph, demonstrations: Sequence[Demonstration], interval: f
     for left_out in believed + folds * ROUNDS:
         lesson = Lesson(graph, aligned, interval)
         model = lesson.model(DEFAULT_BUDGET, left_out)
-        prior = make_prior(graph, model.habits, model.trust.miss_chance, open_ended=False)
+        prior = make_prior(model, graph, open_ended=False)
         prior = prior._replace(
             absent_cost=FORBIDDEN * graph.owed,
             swap_cost=FORBIDDEN * graph.before,
@@ -52,9 +51,7 @@ def align(graph: StepGraph, demonstrations: Sequence[Demonstration], interval: f
             timeline = lay_out(
                 Evidence(shown.times, model.scorer.score(shown.vectors), usual, [CLEAR] * len(usual)), model, graph
             )
-            visits = consensus(
-                explain(timeline, usual_handover(graph, model.habits), prior), timeline.edges, len(graph)
-            )
+            visits = consensus(explain(timeline, model, graph, prior), timeline.edges, len(graph))
             done = np.isin(np.arange(len(graph)), [visit.step for visit in visits])
             if (graph.met(done.astype(float)) >= graph.owed).all():
                 aligned[index] = replace(shown, visits=visits)

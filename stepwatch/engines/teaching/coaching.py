@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import chi2
 
-from stepwatch.engines.appearance.scorer import ALIKE
+from stepwatch.engines.appearance.twins import ALIKE
 from stepwatch.engines.graph import StepGraph
 from stepwatch.engines.teaching.holdout import Assessment
 
@@ -59,21 +59,21 @@ def coach(assessment: Assessment, graph: StepGraph) -> Coaching:
 
 def _false_alarms(assessment: Assessment) -> str:
     trust, runs, false = assessment.model.trust, assessment.correct_runs, assessment.false_findings
-    rule = f"A finding needs confidence {trust.threshold:.2f}, for a budget of {trust.budget:g} false findings a correct run."
+    rule = f"For {trust.budget:g} false findings a correct run, a finding needs confidence {trust.threshold:.2f}."
     if not runs:
         why = "There is only one demonstration" if not assessment.trials else "No demonstration is a correct run"
         return f"{rule} {why}, so this rests on defaults, and nothing about false alarms has been measured."
     bound = chi2.ppf(0.95, 2 * false + 2) / 2 / runs
     return (
-        f"{rule} Left out of the teaching, {runs} correct demonstration{'s' * (runs != 1)} brought {false}. That proves "
-        f"only a rate below {bound:.1f} a run (95% bound), and only for work as alike as the demonstrations are."
+        f"{rule} Left out of the teaching, {runs} correct demonstration{'s' * (runs != 1)} brought {false}. "
+        f"That proves only a rate below {bound:.1f} a run (95% bound), and only for work as alike as they are."
     )
 
 
 def _advice(assessment: Assessment, graph: StepGraph, grades: list[StepGrade]) -> Iterator[str]:
     model = assessment.model
     if model.habits.demonstrations < ENOUGH_DEMONSTRATIONS:
-        yield f"Add demonstrations: from {ENOUGH_DEMONSTRATIONS}, on different days or by different people, it does far better."
+        yield f"It does far better from {ENOUGH_DEMONSTRATIONS} demonstrations, by different people or on other days."
     elif doubtful := [grade.step for grade in grades if grade.grade != "reliable"]:
         yield f"Another demonstration would help most with: {', '.join(doubtful)}."
     for step in graph.unfollowed:

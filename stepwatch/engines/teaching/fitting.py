@@ -25,6 +25,7 @@ class Demonstration:
     times: Floats  # [T]
     vectors: Floats  # [T, D], of unit length
     visits: Sequence[Visit]  # in order of their starts
+    variants: Sequence[Floats] = ()  # each like `vectors`, from the same frames moved and relit
 
     def columns(self, first_phase: Ints) -> Ints:
         """[T] each frame's phase. Where two visits overlap, the one that began later has the frame."""
@@ -50,8 +51,11 @@ class Lesson:
             columns = shown.columns(self.first_phase)
             self.steps.append(step_of_state(self.first_phase)[columns])
             weights = stretch_weights(self.steps[-1], tick)
-            adapted = less_local_mean(shown.vectors - self._centre, weights, tick, TAUGHT_WEIGHT)
-            self._frames.append(LabelledFrames(adapted.astype(np.float32), columns))
+            views = [shown.vectors - self._centre, *(variant - variant.mean(axis=0) for variant in shown.variants)]
+            adapted = np.vstack(
+                [less_local_mean(view, weights, tick, TAUGHT_WEIGHT).astype(np.float32) for view in views]
+            )
+            self._frames.append(LabelledFrames(adapted, np.tile(columns, len(views))))
 
     def model(self, budget: float, leaving_out: Sequence[int] = ()) -> Model:
         """With the trust that is assumed until it has been measured, and no sight."""
@@ -80,7 +84,7 @@ def model_from_text(graph: StepGraph, text_vectors: Floats, interval: float, bud
     step_of = step_of_state(first_phase)[: first_phase[-1] + 1]
     contrasts = np.vstack([text_vectors - text_vectors.mean(axis=0), np.zeros_like(text_vectors[0])])
     filters = 100 * contrasts[step_of].T  # image-text cosines differ by hundredths
-    expected = (np.arange(count + 1)[:, None] == step_of) * (step_of < count)
+    expected = (step_of[:, None] == step_of) * (step_of < count)
     scorer = Scorer(np.zeros_like(text_vectors[0]), filters, expected.astype(np.float32), np.eye(count))
     return _model(graph, interval, first_phase, scorer, habits, budget, [])
 

@@ -10,7 +10,7 @@ from scipy.ndimage import uniform_filter1d
 
 from stepwatch.engines.arrays import Floats, Ints, stretches
 from stepwatch.engines.debrief.rules import Reading
-from stepwatch.engines.debrief.suspicions import MOST_CONFIDENT, Suspicion, weigh
+from stepwatch.engines.debrief.suspicions import Suspicion, calibrated, weigh
 from stepwatch.engines.debrief.timeline import lay_out
 from stepwatch.engines.evidence import CLEAR, Evidence, appraise
 from stepwatch.engines.model import Model
@@ -88,7 +88,7 @@ def _flagged(suspicions: Sequence[Suspicion], model: Model, lesson: Lesson) -> d
     """The highest confidence with which each step is named in a mistake."""
     flagged: dict[str, float] = {}
     for suspicion in suspicions:
-        named = {other: MOST_CONFIDENT * share for other, share in suspicion.related_shares.items()}
+        named = {other: calibrated(share) for other, share in suspicion.related_shares.items()}
         named[suspicion.mistake.step or suspicion.mistake.id] = suspicion.confidence(model, lesson.graph)
         flagged |= {step: value for step, value in named.items() if value > flagged.get(step, 0)}
     return flagged

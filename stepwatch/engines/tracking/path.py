@@ -33,7 +33,7 @@ class BestPath:
             self._peak = max(self._peak, float(chances_then[step]))
 
     def unsettled(self, now: float) -> list[Visit]:
-        """The rest of the best path, which may still change. Stretches of no step are in it, and the last ends `now`."""
+        """The rest of the best path, which may still change. It holds stretches of no step too, and ends `now`."""
         steps = np.append(self._step, self._step_of[self._viterbi.pending()])
         times = [self._since, *(t for t, _ in self._pending), now]
         return [Visit(step, times[start], times[stop]) for step, start, stop in stretches(steps)]

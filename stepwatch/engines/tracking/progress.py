@@ -51,7 +51,7 @@ class Progress:
         graph, habits, current = self._graph, self._model.habits, belief.step
         idle = current == len(graph)
         self._busy_at = self._busy_at if idle else belief.t
-        begun, met = belief.done > 0.5, graph.met(belief.done)
+        begun, met = belief.best.done > 0.5, graph.met(belief.best.done)
         passed = self._needed_by @ begun
         # A step that the work has gone past holds up nothing.
         holds_up = (met <= 0.5) & ~graph.before[:, begun].any(axis=1)
@@ -87,7 +87,7 @@ class Progress:
             if step.critical and (step.id, "critical") not in self._reminded:
                 # What the camera cannot check is brought up as soon as it is due.
                 checked = k is not None and self._model.trust.verifiable[k]
-                if overtaken(graph, belief.done)[k] > CRITICAL_DOUBT if checked else due[place]:
+                if overtaken(graph, belief.best.done)[k] > CRITICAL_DOUBT if checked else due[place]:
                     yield Reminder(step.id, "critical", f"Make sure that {name} is done before going on.")
             if step.closing and leaving and pending[place] and (step.id, "finally") not in self._reminded:
                 yield Reminder(step.id, "finally", f"Before you leave: {name}.")

@@ -14,12 +14,12 @@ from stepwatch.engines.arrays import Floats, Ints
 from stepwatch.engines.graph import StepGraph
 from stepwatch.engines.habits import Habits
 
-MOST_PHASES = 5
+MOST_PHASES = 6
 TICKS_PER_PHASE = 2.5  # at the least, so that a step done at twice the usual pace can still pass through them all
 REST_CHANCE = 0.01  # that a step is followed by a long break
 REST_STEPS = 5.0  # a long break's mean length, in typical steps
 MISTAKE_WEIGHT = 1.0  # shared among all the moves that the procedure forbids; an allowed move weighs 1
-GRAPH_WEIGHT = 10.0  # the procedure's graph counts as much as this many demonstrations
+GRAPH_WEIGHT = 15.0  # the procedure's graph counts as much as this many demonstrations
 
 
 class Moves(NamedTuple):

@@ -6,30 +6,34 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stepwatch.engines.appearance import adaptation
-from stepwatch.engines.appearance.adaptation import RunningMean, stretch_weight
-from stepwatch.engines.appearance.sharpness import FOREIGN_FROM, LIVE_GAIN, SharpnessGauge
+from stepwatch.engines.appearance.adaptation import TAUGHT_WEIGHT, RunningMean, stretch_weight
+from stepwatch.engines.appearance.sharpness import FINDING_GAIN, FOREIGN_FROM, GUESSING_GAIN, SharpnessGauge
+from stepwatch.engines.appearance.twins import DISGUISE_COST, twin_phases
 from stepwatch.engines.arrays import Floats
 from stepwatch.engines.evidence import CLEAR, Observation, longest_wait
 from stepwatch.engines.graph import StepGraph
 from stepwatch.engines.model import Model
-from stepwatch.engines.tracking.kernels import at_rest, forward_tick
-from stepwatch.engines.tracking.memory import DoneMemory
+from stepwatch.engines.tracking.memory import RememberingFilter
 from stepwatch.engines.tracking.path import BestPath
-from stepwatch.engines.tracking.states import moves_in, step_of_state, usual_handover
+from stepwatch.engines.tracking.states import moves_in, step_of_state
 
 PATH_EMPHASIS = 2.0  # one path pays for every boundary that the beliefs sum out, and would stay at rest without this
 
 
-class Belief(NamedTuple):
-    t: float
+class Opinion(NamedTuple):
     chances: Floats  # [N + 1] of each step being under way; the last is for none
     done: Floats  # [N] of each step having been begun
+
+
+class Belief(NamedTuple):
+    t: float
+    best: Opinion  # right most often
+    careful: Opinion  # weighs the evidence as the debrief does; warnings rest on it
     left_of_step: Floats  # [N] the share still to come of each step, times its chance of being under way
 
     @property
     def step(self) -> int:
-        return int(self.chances.argmax())
+        return int(self.best.chances.argmax())
 
 
 class Tracker:
@@ -37,44 +41,45 @@ class Tracker:
         self._model = model
         self._step_of = step_of_state(model.first_phase)
         moves = moves_in(model.interval, model.first_phase, model.habits)
-        self._weights = at_rest(moves)
-        self._memory = DoneMemory(graph, usual_handover(graph, model.habits), len(self._weights))
+        self._best, self._careful = (RememberingFilter(graph, model.habits, moves) for _ in range(2))
         self.path = BestPath(moves)
 
-        columns = model.first_phase[-1] + 1
-        self._gauge = SharpnessGauge(model.scorer.expected, self._step_of[:columns])
-        self._offset = RunningMean(np.zeros(columns), adaptation.TAUGHT_WEIGHT if model.taught else 0.0)
-        self._moments = RunningMean(self._gauge.assumed, adaptation.TAUGHT_WEIGHT)
+        self._gauge = SharpnessGauge(model.scorer.expected)
+        self._offset = RunningMean(np.zeros(model.first_phase[-1] + 1), TAUGHT_WEIGHT * model.taught)
+        self._moments = RunningMean(self._gauge.assumed, TAUGHT_WEIGHT)
+        self._twins = twin_phases(model.scorer.likeness, model.first_phase, graph)
         self._share_left = np.concatenate([1 - (np.arange(n) + 0.5) / n for n in np.diff(model.first_phase)])
         self._last_t: float | None = None
         self._step, self._step_since = -1, 0.0
 
     def update(self, seen: Observation) -> Belief:
-        model = self._model
+        model, phases = self._model, len(self._twins)
         seconds = model.interval if self._last_t is None else min(seen.t - self._last_t, longest_wait(model.interval))
         self._last_t = seen.t
         tick = seconds / model.habits.typical_seconds
         scores = seen.scores - self._offset.value
-        weight = LIVE_GAIN * tick * (seen.view == CLEAR)
-        log_likelihoods = self._gauge.measure(self._moments.value).log_likelihoods(scores, seen.strangeness, weight)
-        likelihood = np.exp(log_likelihoods)
-
+        sharpness = self._gauge.measure(self._moments.value)
+        evidence = sharpness.log_likelihoods(scores, seen.strangeness, GUESSING_GAIN * tick * (seen.view == CLEAR))
         moves = moves_in(seconds, model.first_phase, model.habits)
-        handover = self._memory.advance(self._weights, moves)
-        self._weights, _ = forward_tick(self._weights, moves, handover, likelihood)
-        phases = len(self._share_left)
-        belief = Belief(
-            seen.t,
-            np.bincount(self._step_of, self._weights).astype(float),
-            self._memory.done(self._weights),
-            np.bincount(self._step_of[:phases], self._weights[:phases] * self._share_left).astype(float),
+
+        likelihood = np.exp(self._allowing_disguise(evidence, DISGUISE_COST * tick * GUESSING_GAIN / FINDING_GAIN))
+        handover = self._best.update(moves, likelihood)
+        self._careful.update(moves, likelihood ** (FINDING_GAIN / GUESSING_GAIN))
+        best, careful = (
+            Opinion(np.bincount(self._step_of, each.weights).astype(float), each.done())
+            for each in (self._best, self._careful)
         )
-        self.path.update(seen.t, moves, handover, likelihood**PATH_EMPHASIS, belief.chances)
+        left = np.add.reduceat(self._best.weights[:phases] * self._share_left, model.first_phase[:-1])
+        belief = Belief(seen.t, best, careful, left)
+        self.path.update(seen.t, moves, handover, likelihood**PATH_EMPHASIS, careful.chances)
 
         if belief.step != self._step:
             self._step, self._step_since = belief.step, seen.t
         if seen.view == CLEAR and seen.strangeness < FOREIGN_FROM:
             weight = tick * float(stretch_weight((seen.t - self._step_since) / model.habits.typical_seconds))
             self._offset.add(seen.scores, weight)
-            self._moments.add(self._gauge.moments(scores, belief.step), weight)
+            self._moments.add(self._gauge.moments(scores, min(int(self._best.weights.argmax()), phases)), weight)
         return belief
+
+    def _allowing_disguise(self, evidence: Floats, cost: float) -> Floats:
+        return np.append(np.maximum(evidence[:-1], evidence[self._twins] - cost), evidence[-1])

@@ -12,7 +12,7 @@ from stepwatch.engines.arrays import Floats
 from stepwatch.engines.debrief.attempts import Attempt, chance_of_again
 from stepwatch.engines.debrief.mistake import Form, Mistake
 from stepwatch.engines.debrief.rules import timing_mistake
-from stepwatch.engines.debrief.suspicions import repeated_if_seen_again, skipped_if_absent
+from stepwatch.engines.debrief.suspicions import calibrated, repeated_if_seen_again, skipped_if_absent
 from stepwatch.engines.graph import StepGraph
 from stepwatch.engines.habits import Visit
 from stepwatch.engines.model import Model
@@ -51,12 +51,12 @@ class Warnings:
 
     def update(self, belief: Belief, settled: Sequence[tuple[Visit, float]], *, blind: bool) -> list[Change]:
         if blind:
-            self._blind_until, self._excused = belief.t, self._excused | (belief.done < 0.9)
-        elif belief.step < len(self._graph) and belief.chances[belief.step] > 0.9:
+            self._blind_until, self._excused = belief.t, self._excused | (belief.careful.done < 0.9)
+        elif belief.step < len(self._graph) and belief.careful.chances[belief.step] > 0.9:
             self._excused &= ~self._graph.before[belief.step]
         changes = list(self._of_skips(belief))
         for visit, certainty in settled:
-            changes += self._of_visit(visit, certainty * LIVE_DISCOUNT)
+            changes += self._of_visit(visit, float(calibrated(certainty)) * LIVE_DISCOUNT)
         for state, finding in changes:
             if state == "raised":
                 self.standing[finding.id] = finding
@@ -72,13 +72,13 @@ class Warnings:
         graph, threshold = self._graph, self._model.trust.live_threshold
         pace = min((belief.t - self._last_t) / (STEADY * self._model.habits.typical_seconds), 1.0)
         self._last_t = belief.t
-        now = overtaken(graph, belief.done)
+        now = overtaken(graph, belief.careful.done)
         self._skip += pace * (now - self._skip)
-        confidence = np.minimum(self._skip, now) * self._weight * ~self._excused
+        confidence = calibrated(np.minimum(self._skip, now)) * self._weight * ~self._excused
         self._peak = np.maximum(self._peak, confidence)
         for k in [k for k in self._skips if now[k] < 0.3]:
             finding = self._skips.pop(k)
-            if graph.met(belief.chances[:-1])[k] > 0.3:
+            if graph.met(belief.careful.chances[:-1])[k] > 0.3:
                 yield Change("corrected", replace(finding, corrected=True))
             else:
                 yield Change("withdrawn", finding)

@@ -13,7 +13,10 @@ import numpy as np
 import safetensors.numpy
 from PIL import Image
 from safetensors import SafetensorError
+from threadpoolctl import threadpool_limits
 
+from stepwatch.engines.appearance.augmentation import LONGEST_SECONDS, vary
+from stepwatch.engines.arrays import Floats
 from stepwatch.engines.encoders import cache_folder
 from stepwatch.pipelines.capture import is_video_file, source_name
 from stepwatch.pipelines.files import write_whole
@@ -28,16 +31,18 @@ MOTION_GRID = 32, 32
 OnProgress = Callable[[str, float, float | None], None]  # a source's name, the seconds done, and their total
 
 
-def load_recording(source: str, eye: Eye, interval: float, on_progress: OnProgress | None = None) -> Recording:
+def load_recording(
+    source: str, eye: Eye, interval: float, on_progress: OnProgress | None = None, *, variants: int = 0
+) -> Recording:
     if is_features(source):
         return read_features(source)
     cached = None
     if os.environ.get("STEPWATCH_EMBEDDING_CACHE", "").lower() != "off" and is_video_file(source):
         with suppress(OSError, SafetensorError):  # capture names a bad file's fault, and a bad entry is made anew
-            cached = cache_folder() / "embeddings" / f"{_key(source, eye, interval)}.safetensors"
+            cached = cache_folder() / "embeddings" / f"{_key(source, eye, interval, variants)}.safetensors"
             os.utime(cached)
             return Recording(**safetensors.numpy.load_file(cached))
-    recording = _encode(source, eye, interval, on_progress)
+    recording = _encode(source, eye, interval, on_progress, variants)
     if cached:
         with suppress(OSError):  # a full or read-only cache costs only time
             cached.parent.mkdir(parents=True, exist_ok=True)
@@ -46,8 +51,8 @@ def load_recording(source: str, eye: Eye, interval: float, on_progress: OnProgre
     return recording
 
 
-def _key(path: str, eye: Eye, interval: float) -> str:
-    digest = hashlib.sha256(repr((eye.sight(), eye.precision, eye.frame_side, interval)).encode())
+def _key(path: str, eye: Eye, interval: float, variants: int) -> str:
+    digest = hashlib.sha256(repr((eye.sight(), eye.precision, eye.frame_side, interval, variants)).encode())
     with Path(path).open("rb") as file:
         for block in iter(partial(file.read, 2**20), b""):
             digest.update(block)
@@ -63,12 +68,14 @@ def _evict(folder: Path) -> None:
             entry.unlink()
 
 
-def _encode(source: str, eye: Eye, interval: float, on_progress: OnProgress | None) -> Recording:
+def _encode(source: str, eye: Eye, interval: float, on_progress: OnProgress | None, variants: int) -> Recording:
     times, vectors, lights, motion, previous = [], [], [], np.zeros(MOTION_GRID), None
-    with VideoSource(source, eye, interval) as video:
+    with threadpool_limits(1, "blas"), VideoSource(source, eye, interval) as video:
         if video.live and video.duration is None:
             raise SourceError(f"{source_name(source)}: a live camera has no end; record it, and give the file")
         refuse_if_too_long(video.name, video.duration)
+        varied: list[list[Floats]] = [[] for _ in range(variants if (video.duration or 0) < LONGEST_SECONDS else 0)]
+        random = np.random.default_rng(0)
         for t, vector, light, pixels in video:
             assert pixels is not None
             small = np.asarray(Image.fromarray(pixels).resize(MOTION_GRID, Image.Resampling.BOX).convert("L"), float)
@@ -77,6 +84,8 @@ def _encode(source: str, eye: Eye, interval: float, on_progress: OnProgress | No
             times.append(t)
             vectors.append(vector)
             lights.append(light)
+            for variant in varied:
+                variant.append(eye.embed(vary(eye.square(pixels), random)))
             if on_progress:
                 on_progress(video.name, t, video.duration)
-    return Recording(np.array(times), np.array(vectors), np.array(lights), motion / len(times))
+    return Recording(np.array(times), np.array(vectors), np.array(lights), motion / len(times), np.array(varied))

@@ -48,12 +48,13 @@ class Source(Protocol):
 
 @dataclass(frozen=True)
 class Recording:
-    """A whole file's embeddings. Only video has the last two."""
+    """A whole file's embeddings. Only video has the last three."""
 
     times: Floats  # [T]
     vectors: Floats  # [T, D]
     light: Floats | None = None  # [T, 2]
     motion: Floats | None = None  # [rows, columns] how much each part of the picture changes
+    variants: Floats | None = None  # [V, T, D] of the same frames, moved and relit
 
     def samples(self) -> Iterator[Sample]:
         for index, t in enumerate(self.times.tolist()):

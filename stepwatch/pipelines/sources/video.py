@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image
 
 from stepwatch.engines.appearance.pooling import POOLING, pool
+from stepwatch.engines.arrays import Floats
 from stepwatch.engines.encoders import ImageEncoder, identity_of, load_image_encoder
 from stepwatch.engines.model import Area, Sight
 from stepwatch.engines.view import Light
@@ -49,11 +50,18 @@ class Eye:
         left, top, right, bottom = self.area
         return min(round(WHOLE_SIDE / min(right - left, bottom - top)), LARGEST_SIDE)
 
-    def look(self, frame: Frame) -> Sample:
-        picture = Image.fromarray(frame.pixels)
+    def square(self, pixels: np.ndarray) -> np.ndarray:
+        """What the encoder sees of a frame."""
+        picture = Image.fromarray(pixels)
         box = np.multiply(self.area, picture.size * 2).tolist()
-        square = np.asarray(picture.resize((self.encoder.size,) * 2, Image.Resampling.BICUBIC, tuple(box)))
-        return Sample(frame.t, pool(self.encoder.encode(square[None]))[0], Light.of(square), frame.pixels)
+        return np.asarray(picture.resize((self.encoder.size,) * 2, Image.Resampling.BICUBIC, tuple(box)))
+
+    def embed(self, square: np.ndarray) -> Floats:
+        return pool(self.encoder.encode(square[None]))[0]
+
+    def look(self, frame: Frame) -> Sample:
+        square = self.square(frame.pixels)
+        return Sample(frame.t, self.embed(square), Light.of(square), frame.pixels)
 
 
 class VideoSource:
