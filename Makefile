@@ -47,6 +47,10 @@ $(BIN)/pip:
 	$(PIP_INSTALL) .
 	@touch $@
 
-.venv/installed-%: pyproject.toml | $(BIN)/pip
-	$(PIP_INSTALL) '.[dev,$*]'
-	@touch $@ .venv/installed .venv/installed-dev
+.venv/installed-dev: pyproject.toml | $(BIN)/pip
+	$(PIP_INSTALL) '.[dev]'
+	@touch $@ .venv/installed
+
+.venv/installed-reference: .venv/installed-dev
+	$(PIP_INSTALL) '.[reference]'
+	@touch $@

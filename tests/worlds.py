@@ -44,11 +44,10 @@ class World:
             if not name.startswith("("):
                 labels.append((tick / self.rate, (tick + ticks) / self.rate, name))
             if name != GAP:
+                noise = self.noise * (0.3 if self.same_look.get(name, name) == PAUSE else 1)  # a pause is still
                 scene = self.look(ELSEWHERE if name == ELSEWHERE else "(scene)")
                 times += [(tick + index + 0.5) / self.rate for index in range(ticks)]
-                features += list(
-                    3 * scene + self.look(name) + offset + self.noise * random.normal(size=(ticks, self.width))
-                )
+                features += list(3 * scene + self.look(name) + offset + noise * random.normal(size=(ticks, self.width)))
             tick += ticks
         return np.array(times), np.array(features, np.float32), labels
 

@@ -15,11 +15,15 @@ from stepwatch.protocols.report import Finding, Report
 from stepwatch.storage import Store, default_database
 
 
-def debrief(run: str, *, db: PathLike | None = None, confirm: Iterable[str] = ()) -> Report:
+def debrief(run: str, *, db: PathLike | None = None, confirm: str | Iterable[str] = ()) -> Report:
     """Works a stored run out again, as a new revision. `confirm` names steps that are known to have been done."""
     with Store(db or default_database(), create=False) as store:
         run = store.resolve_run(run)
-        for step in confirm:
+        confirmed = [confirm] if isinstance(confirm, str) else list(confirm)
+        # All or none, since a confirmation cannot be taken back.
+        if confirmed and (unknown := set(confirmed).difference(steps := store.load_run(run).procedure.by_id)):
+            raise StorageError(f"run {run!r} has no step {min(unknown)!r}; its steps are {', '.join(steps)}")
+        for step in confirmed:
             store.confirm_step(run, step)
         return debrief_stored(store, run)
 

@@ -16,7 +16,7 @@ from stepwatch.pipelines.keyframes import KeyframeChooser
 from stepwatch.pipelines.narration import CAMERA, STATION, Narrator, OnEvent, utc_now
 from stepwatch.pipelines.setup import Setup, read_model
 from stepwatch.pipelines.sources.sample import Source, refuse_if_too_long
-from stepwatch.protocols.errors import BrokenRunError, SourceError
+from stepwatch.protocols.errors import BrokenRunError, SourceError, StorageError
 from stepwatch.protocols.events import Event
 from stepwatch.protocols.procedure import read_procedure
 from stepwatch.protocols.report import Report, Status
@@ -79,12 +79,13 @@ class Follower:
                 camera=CAMERA,
                 notes=self.setup.notes,
             )
-            narrator.started(opened.name)
             duration, failure = self._track(run, opened, live, narrator)
         status = "interrupted" if failure else self._status
         self._store.end_run(run, status=status, duration=duration, dropped_frames=opened.dropped)
-        narrator.ended(status, live.under_way, opened.dropped)
-        report = debrief_stored(self._store, run)
+        try:
+            narrator.ended(status, live.under_way, opened.dropped)
+        finally:  # a listener that fails must not cost the run its debrief
+            report = debrief_stored(self._store, run)
         narrator.debriefed(report, live.warnings.standing)
         if isinstance(failure, SourceError):
             raise BrokenRunError(str(failure), report) from failure
@@ -103,6 +104,7 @@ class Follower:
         keyframes, ids = KeyframeChooser(), (*self.setup.graph.ids, None)
         first, duration = None, 0.0
         try:
+            narrator.started(source.name)
             for t, vector, light, pixels in source:
                 first = t if first is None else first
                 refuse_if_too_long(source.name, t - first)
@@ -120,7 +122,9 @@ class Follower:
                 )
                 if pixels is not None and (jpeg := keyframes.choose(t, (step, seen.view), pixels)):
                     self._store.add_keyframe(run, t, jpeg)
-        except (SourceError, KeyboardInterrupt) as failure:
+        except StorageError:
+            raise
+        except BaseException as failure:  # raised again once the run is debriefed
             return duration, failure
         return duration, None
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,8 +13,10 @@ from stepwatch.engines.model import Area, Model
 from stepwatch.engines.model_file import model_from_bytes
 from stepwatch.engines.teaching.fitting import model_from_text
 from stepwatch.engines.teaching.matching import fit_to_procedure
+from stepwatch.pipelines.capture import source_name
 from stepwatch.pipelines.files import PathLike
 from stepwatch.pipelines.sources.features import FeatureSource, is_features
+from stepwatch.pipelines.sources.mistaken import refuse_if_mistaken
 from stepwatch.pipelines.sources.sample import Source
 from stepwatch.pipelines.sources.video import Eye, VideoSource
 from stepwatch.protocols.errors import ModelError
@@ -53,10 +56,11 @@ class Setup:
         return cls(graph, model, eye, [TEXT_ONLY])
 
     def open(self, source: str, *, realtime: bool = False) -> Source:
+        refuse_if_mistaken(source)
         if is_features(source):
             return FeatureSource(source, len(self.model.scorer.centre), realtime=realtime)
         if self.eye is None:
-            raise ModelError("the model was taught on .npz features, so it cannot follow video; teach it on video")
+            raise ModelError(f"{source_name(source)}: the model was taught on .npz features, and can follow only those")
         return VideoSource(source, self.eye, self.model.interval, realtime=realtime)
 
 
@@ -66,3 +70,12 @@ def read_model(path: PathLike) -> Model:
             return model_from_bytes(file.read(LARGEST_MODEL), str(path))
     except OSError as error:
         raise ModelError(f"cannot read the model {path}: {error.strerror}") from error
+
+
+def is_model(path: Path) -> bool:
+    """By its name too, so that a damaged one can be taught again."""
+    if not path.is_file():
+        return False
+    with suppress(ModelError):
+        return path.suffix == ".model" or bool(read_model(path))
+    return False

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -21,7 +22,9 @@ from stepwatch.engines.teaching.fitting import Demonstration, Lesson
 from stepwatch.engines.teaching.holdout import assess
 from stepwatch.pipelines.capture import is_video_file, source_name
 from stepwatch.pipelines.files import PathLike, check_output, write_whole
+from stepwatch.pipelines.setup import is_model
 from stepwatch.pipelines.sources.features import is_features
+from stepwatch.pipelines.sources.mistaken import refuse_if_mistaken
 from stepwatch.pipelines.sources.recordings import OnProgress, load_recording
 from stepwatch.pipelines.sources.sample import Recording
 from stepwatch.pipelines.sources.step_times import read_step_times, step_times_beside, step_times_text
@@ -46,7 +49,7 @@ class Teaching:
 
 def teach(
     procedure: PathLike,
-    demonstrations: Sequence[PathLike],
+    demonstrations: PathLike | Iterable[PathLike],
     out: PathLike,
     *,
     budget: float = DEFAULT_BUDGET,
@@ -56,9 +59,9 @@ def teach(
     on_progress: OnProgress | None = None,
 ) -> Teaching:
     """Teaches a procedure from demonstration files, and writes the model to `out`."""
-    steps, sources = read_procedure(procedure), [str(source) for source in demonstrations]
+    steps, sources = read_procedure(procedure), _each_once(demonstrations)
     beside = [step_times_beside(source) if is_video_file(source) else None for source in sources]
-    out = check_output(out, [procedure, *sources, *filter(None, beside)])
+    out = check_output(out, [procedure, *sources, *filter(None, beside)], "a model", is_model)
     labels = [read_step_times(path, steps) if path else None for path in beside]
     teaching = teach_from(
         steps, sources, labels, budget=budget, area=area, fps=fps, precision=precision, on_progress=on_progress
@@ -109,9 +112,17 @@ def teach_from(
     return Teaching(model, coaching, found)
 
 
+def _each_once(demonstrations: PathLike | Iterable[PathLike]) -> list[str]:
+    """A file that is named twice would be tested against itself, and seem perfectly recognised."""
+    given = [demonstrations] if isinstance(demonstrations, str | os.PathLike) else demonstrations
+    return list({os.path.realpath(source): str(source) for source in given}.values())
+
+
 def _check_settings(sources: Sequence[str], budget: float, area: Sequence[float], fps: float) -> None:
     if not sources:
         raise ModelError("teaching needs at least one demonstration")
+    for source in sources:
+        refuse_if_mistaken(source)
     if len({is_features(source) for source in sources}) > 1:
         raise ModelError("the demonstrations must all be video or all be .npz features, since their embeddings differ")
     if not 0 <= budget < np.inf:

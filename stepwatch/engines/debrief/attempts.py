@@ -10,13 +10,14 @@ from stepwatch.engines.habits import Habits, Visit
 from stepwatch.protocols.procedure import Step
 
 # The odds of "again" against "resumed", before the lengths are looked at.
-ODDS_WITHOUT_PAUSE = 0.01
-ODDS_AFTER_PAUSE = 0.1
+ODDS_AFTER_PAUSE = 0.15
 ODDS_AFTER_ONE_STEP = 0.5
 BETWEEN_POWER = 2.5  # people come back to finish a step soon, or not at all
 ALLOWED_FACTOR = 30.0  # where the procedure lets the step be repeated
 REDONE_CHANCE = 0.85  # where a try too short to count is followed by a whole one
-LEAST_SPREAD = 0.25
+CHANCE_WITHOUT_PAUSE = 0.15  # twice in a row looks like once, slowly
+LEAST_SPREAD = 0.2
+ODD_SHARE, ODD_SPREAD = 0.03, 1.0
 
 
 class Attempt(NamedTuple):
@@ -35,10 +36,17 @@ def chance_of_again(earlier: Attempt, visit: Visit, position: int, step: Step, h
     if apart and earlier.seconds < (step.min_seconds or 0) <= visit.seconds and visit.seconds > 0.8 * usual:
         return REDONE_CHANCE
 
-    def log_density(seconds: float) -> float:
-        return -0.5 * (math.log(seconds / usual) / spread) ** 2 - math.log(seconds * spread * math.sqrt(2 * math.pi))
+    if not apart:
+        return CHANCE_WITHOUT_PAUSE * (earlier.seconds + visit.seconds > 1.6 * usual)
 
-    odds = ODDS_AFTER_ONE_STEP * between**BETWEEN_POWER or (ODDS_AFTER_PAUSE if apart else ODDS_WITHOUT_PAUSE)
+    def log_density(seconds: float) -> float:
+        """Log-normal, with a wide tail for the person who is simply slow or quick."""
+        deviation = math.log(seconds / usual)
+        parts = (1 - ODD_SHARE, spread), (ODD_SHARE, ODD_SPREAD)
+        density = sum(share * math.exp(-0.5 * (deviation / width) ** 2) / width for share, width in parts)
+        return math.log(density / (seconds * math.sqrt(2 * math.pi)) + 1e-300)
+
+    odds = ODDS_AFTER_ONE_STEP * between**BETWEEN_POWER or ODDS_AFTER_PAUSE
     odds *= ALLOWED_FACTOR if step.repeat[1] > 1 else 1.0
     first, second = max(earlier.seconds, 1e-3), max(visit.seconds, 1e-3)
     resumed = log_density(first + second) - math.log(first + second)  # the break may fall anywhere in it

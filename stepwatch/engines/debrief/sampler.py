@@ -26,7 +26,9 @@ from stepwatch.engines.debrief.chain import (
 )
 from stepwatch.engines.debrief.prior import FRAGMENT, Prior, sequence_cost
 
-HOPELESS = 40.0  # nats below the best option; no prior makes up for this
+HOPELESS = 7.0  # nats below the best option
+MOST_BONUS = 2.0  # nats that adding a visit can save, besides those for its absence
+MOST_SAVED = 18.0  # and that renaming one can
 SETTLED = 0.998  # a slot that is this sure of its place is tried only now and then
 SETTLED_EVERY = 6
 
@@ -123,17 +125,21 @@ def _weigh_options(trace: Trace, prior: Prior, walk: Walk, step: int) -> Floats:
         through_visit(trace, step + kind * count, rows, position, 3 * block, FORWARD)
         # Any of the free slots could hold this visit, so each stands for only its share of it.
         weights[option] = log_overlap(rows, 3 * block, 2 * block + length - position) - np.log(free_slots)
-    weights[-1] = log_overlap(rows, block + length, 2 * block) - sequence_cost(tokens, prior)
+    cost_without = sequence_cost(tokens, prior)
+    weights[-1] = best = log_overlap(rows, block + length, 2 * block) - cost_without
 
-    floor = weights[:-1].max() - HOPELESS
+    # The prior is the dearer part, so it is worked out only for options that it could still make matter.
+    least_cost = cost_without - MOST_BONUS - (0.0 if done else prior.absent_cost[step] + prior.first_mistake_cost)
+    least_cost = least_cost if least_cost < np.inf else 0.0  # a fragment is waiting for this visit
     trial = np.empty(length + 1, np.int64)
     for option in range(len(weights) - 1):
-        if weights[option] > floor:
+        if weights[option] - least_cost > best - HOPELESS:
             kind, position = divmod(option, length + 1)
             for index in range(length):
                 trial[index + (index >= position)] = tokens[index]
             trial[position] = step + kind * count
             weights[option] -= sequence_cost(trial, prior)
+            best = max(best, weights[option])
         else:
             weights[option] = -np.inf
     return weights
@@ -174,7 +180,7 @@ def _rename(trace: Trace, prior: Prior, walk: Walk, slot: int) -> float:
         if free_slot[token % count] >= 0 and trace.phases[token]:
             through_visit(trace, token, rows, position, 3 * block, FORWARD)
             weights[token] = log_overlap(rows, 3 * block, 2 * block + length - position - 1)
-    floor = weights[walk.tokens[position]] - HOPELESS
+    floor = weights[walk.tokens[position]] - MOST_SAVED
     for token in range(len(weights)):
         trial[position] = token
         weights[token] -= sequence_cost(trial, prior) if weights[token] > floor else np.inf

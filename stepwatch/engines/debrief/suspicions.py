@@ -25,6 +25,7 @@ from stepwatch.engines.model import Model
 
 REPEAT_CHANCE = 0.02  # that a step is done once too often in a run
 SHORTEST_FOREIGN = 0.4  # typical steps
+STILL = 0.3  # a stretch that stirs less is a pause, whatever it looks like
 GOLDEN_RATIO = 0.618034
 
 Share = TypeVar("Share", float, Floats)
@@ -115,7 +116,7 @@ def _foreign_actions(timeline: Timeline, typical_seconds: float) -> list[tuple[S
     shortest = max(round(SHORTEST_FOREIGN * typical_seconds / timeline.tick), 2)
     found = []
     for foreign, start, stop in stretches(median_filter(timeline.foreign, shortest | 1, mode="nearest")):
-        if foreign and stop - start >= shortest:
+        if foreign and stop - start >= shortest and np.median(timeline.stir[start:stop]) > STILL:
             excess = float(np.median(timeline.strangeness[start:stop])) / FOREIGN_FROM - 1
             chance = 1 - np.exp(-3 * max(excess, 0) * (stop - start) / shortest)
             found.append(((float(timeline.edges[start]), float(timeline.edges[stop])), float(chance)))

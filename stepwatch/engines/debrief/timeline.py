@@ -28,6 +28,7 @@ class Timeline:
     log_likelihoods: Floats  # [T, P + 1]
     strangeness: Floats  # [T]
     foreign: Flags  # [T]
+    stir: Floats  # [T] how much the scores change from tick to tick; about one during the work
     blind: list[tuple[str, float, float]]  # the view, and from when to when
     separation: float
 
@@ -73,9 +74,14 @@ def lay_out(evidence: Evidence, model: Model, graph: StepGraph) -> Timeline:
     blind = [(view, starts[first], stops[stop - 1]) for view, first, stop in stretches(views) if view != CLEAR]
     blind += [(MISSING, stops[index], starts[index + 1]) for index in np.flatnonzero(starts[1:] > stops[:-1] + 1e-6)]
     blind.sort(key=lambda spell: spell[1])
+    stir = np.square(np.diff(scores, axis=0, prepend=scores[:1])).sum(axis=1)
+    working = step_of[path] < len(graph)
+    stir /= np.median(stir[working]) + 1e-12 if working.any() else 1.0
     foreign = sharpness.foreign(adapted, strangeness)[kept]
     edges = np.maximum(np.append(edges[:-1][kept], edges[-1]), 0)
-    return Timeline(edges, tick, moves, final[kept], strangeness[kept], foreign, blind, sharpness.separation)
+    return Timeline(
+        edges, tick, moves, final[kept], strangeness[kept], foreign, stir[kept], blind, sharpness.separation
+    )
 
 
 def _worth_keeping(quiet: Flags, margin: int) -> Flags:

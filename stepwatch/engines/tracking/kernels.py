@@ -83,9 +83,10 @@ def viterbi_tick(best: Floats, moves: Moves, handover: Floats, likelihood: Float
         source, chance = predecessor(state, owner[state], moves)
         inflow, staying = best[source] * chance, best[state] * stay[state]
         if source < 0:
-            source, inflow = entered_from[owner[state]], entering[owner[state]]
-        if source == state:  # a handover to itself is one more way of staying
-            staying += inflow
+            step = owner[state]
+            source, inflow = entered_from[step], entering[step]
+            if step == count or moves.first_phase[step + 1] == state + 1:  # a handover to itself is one way of staying
+                staying += (paused[step] if step == count else straight[step]) * handover[step, step]
         came_from[state] = source if inflow > staying else state
         updated[state] = max(inflow, staying) * max(likelihood[min(state, len(likelihood) - 1)], NEGLIGIBLE)
     return updated / updated.max()

@@ -38,7 +38,7 @@ def load_recording(
         return read_features(source)
     cached = None
     if os.environ.get("STEPWATCH_EMBEDDING_CACHE", "").lower() != "off" and is_video_file(source):
-        with suppress(OSError, SafetensorError):  # capture names a bad file's fault, and a bad entry is made anew
+        with suppress(OSError, SafetensorError, TypeError):  # capture names a file's fault; a bad entry is made anew
             cached = cache_folder() / "embeddings" / f"{_key(source, eye, interval, variants)}.safetensors"
             os.utime(cached)
             return Recording(**safetensors.numpy.load_file(cached))
@@ -78,6 +78,7 @@ def _encode(source: str, eye: Eye, interval: float, on_progress: OnProgress | No
         random = np.random.default_rng(0)
         for t, vector, light, pixels in video:
             assert pixels is not None
+            refuse_if_too_long(video.name, t)
             small = np.asarray(Image.fromarray(pixels).resize(MOTION_GRID, Image.Resampling.BOX).convert("L"), float)
             motion += 0 if previous is None else np.square(small - previous)
             previous = small

@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import difflib
 import io
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,13 +17,14 @@ from stepwatch.protocols.report import Segment
 COLUMNS = "start", "end", "step"
 NO_STEP = "", "none", "null"  # an action outside the procedure
 LARGEST_BYTES = 10**7
-TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d*)?|[.,]\d+)\s*(?:s|sec|seconds)?")
+TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?((?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d\d?)?)\s*(?:s|sec|seconds)?")
+SPREADSHEET_ERROR = re.compile(r"#+|#N/A|#[A-Z0/]+[!?]")  # not a comment, though it begins like one
 
 
 def step_times_beside(demonstration: str) -> Path | None:
-    return next(
-        (path for suffix in (".csv", ".CSV") if (path := Path(demonstration).with_suffix(suffix)).is_file()), None
-    )
+    # Unlike pathlib, os.path does not raise on a name that is empty or too long.
+    stem = os.path.splitext(demonstration)[0]  # noqa: PTH122
+    return next((Path(stem + suffix) for suffix in (".csv", ".CSV") if os.path.isfile(stem + suffix)), None)  # noqa: PTH113
 
 
 def read_step_times(path: Path, procedure: Procedure) -> list[Segment]:
@@ -30,9 +32,10 @@ def read_step_times(path: Path, procedure: Procedure) -> list[Segment]:
     try:
         if path.stat().st_size > LARGEST_BYTES:
             raise SourceError(f"{path}: it is larger than {LARGEST_BYTES // 10**6} MB, too large for step times")
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
+        lines = path.read_text(encoding="utf-8-sig").splitlines(keepends=True)
         header, separator, places = _find_header(lines, path)
-        rows = list(csv.reader(lines[header + 1 :], delimiter=separator, skipinitialspace=True))
+        reader = csv.reader(lines[header + 1 :], delimiter=separator, skipinitialspace=True)
+        rows = [(header + 1 + reader.line_num, cells) for cells in reader]
     except OSError as error:
         raise SourceError(f"{path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
@@ -41,9 +44,9 @@ def read_step_times(path: Path, procedure: Procedure) -> list[Segment]:
         raise SourceError(f"{path}: {error}") from error
 
     segments, width = [], len(next(csv.reader([lines[header]], delimiter=separator)))
-    for line, cells in enumerate(rows, header + 2):
+    for line, cells in rows:
         cells = [" ".join(cell.split()) for cell in cells]
-        if not any(cells) or cells[0].startswith("#"):
+        if not any(cells) or _is_comment(cells):
             continue
         try:
             if len(cells) <= max(places) or any(cells[width:]):
@@ -69,10 +72,15 @@ def step_times_text(segments: Sequence[Segment]) -> str:
     return text.getvalue()
 
 
+def _is_comment(cells: list[str]) -> bool:
+    return cells[0].startswith("#") and not (SPREADSHEET_ERROR.fullmatch(cells[0]) and any(cells[1:]))
+
+
 def _find_header(lines: list[str], path: Path) -> tuple[int, str, list[int]]:
-    for number, line in enumerate(lines):
+    # A comment is the last choice, but numpy.savetxt writes its header as one.
+    for number, line in sorted(enumerate(lines), key=lambda numbered: numbered[1].startswith("# ")):
         for separator in ",;\t|":
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+            cells = next(csv.reader([line.removeprefix("# ")], delimiter=separator, skipinitialspace=True), [])
             names = [re.sub(r"[\s_]*(time|id)?\s*(\((s|sec|seconds)\))?$", "", cell.strip().lower()) for cell in cells]
             if all(column in names for column in COLUMNS):
                 return number, separator, [names.index(column) for column in COLUMNS]

@@ -25,7 +25,17 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except StepwatchError as error:
-            raise click.ClickException(str(error)) from error
+            raise _failure(str(error)) from error
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except OSError as error:  # such as a full disk behind standard output
+            raise _failure(str(error)) from error
+
+
+def _failure(message: str) -> click.ClickException:
+    from stepwatch.tools.cli.report_view import printable
+
+    return click.ClickException(printable(message))
 
 
 @click.group(cls=Commands)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import mimetypes
 from pathlib import Path
 
 import click
 
+from stepwatch.protocols.errors import ProcedureError
 from stepwatch.protocols.report import DEFAULT_BUDGET
 
 
@@ -21,6 +23,15 @@ def _area(context: click.Context, parameter: click.Parameter, text: str) -> list
     except ValueError:
         raise click.BadParameter("write four shares of the picture, such as 0.25,0.1,0.75,0.9") from None
 
+
+def _procedure(context: click.Context, parameter: click.Parameter, path: str) -> str:
+    media_type = mimetypes.guess_type(Path(path).name)[0] or ""
+    if media_type.startswith("video/") or path.lower().endswith((".npz", ".model")):
+        raise ProcedureError(f"{path}: this is not a procedure; the procedure's YAML file comes first")
+    return path
+
+
+procedure_argument = click.argument("procedure", callback=_procedure)
 
 database_option = click.option(
     "--db",

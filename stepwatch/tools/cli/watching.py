@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import json
-import select
 import signal
-import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -17,10 +15,12 @@ from stepwatch.pipelines.sources.sample import Source
 from stepwatch.protocols.errors import StepwatchError
 from stepwatch.protocols.events import Event, RunEnded
 from stepwatch.protocols.report import Report
+from stepwatch.tools.cli import keyboard
 from stepwatch.tools.cli.checklist import Checklist
 from stepwatch.tools.cli.progress import FileProgress
 
 SIGNALS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
+EVENT_OPENING = b'{"type": '
 
 
 class Watching:
@@ -58,15 +58,16 @@ class Watching:
         if isinstance(event, RunEnded):
             self._show, self._reads_keys = None, False
             self._display.close()
-        if self._reads_keys and select.select([sys.stdin], [], [], 0)[0] and sys.stdin.readline():
+        if self._reads_keys and keyboard.enter_pressed():
             self._follower.stop(finished=True)
 
     def _open(self, source: Source) -> None:
         if self.signalled:
             self._follower.stop()
         if source.live:
-            self._reads_keys = sys.stdin.isatty()
-            hint = "Enter finishes the run; Ctrl-C interrupts it." if self._reads_keys else "Ctrl-C interrupts the run."
+            self._reads_keys = True
+            keyboard.forget_typing()  # or an Enter pressed while loading would finish the run with every step skipped
+            hint = "Enter finishes the run; Ctrl-C interrupts it." if keyboard.is_ours() else ""
             self._show = self._display.enter_context(Checklist(hint)).update
         else:
             progress = self._display.enter_context(FileProgress())
@@ -83,6 +84,14 @@ class Watching:
         assert self._file
         with suppress(OSError):  # every line was flushed, or its failure has been told already
             self._file.close()
+
+
+def takes_events(path: Path) -> bool:
+    """Whether it is a pipe, a device or an earlier run's events, so that writing to it loses nothing else."""
+    if not path.is_file() or path.suffix == ".jsonl":
+        return True
+    with path.open("rb") as file:
+        return file.read(len(EVENT_OPENING)) == EVENT_OPENING
 
 
 @contextmanager

@@ -8,11 +8,11 @@ from pathlib import Path
 import click
 
 from stepwatch.protocols.errors import BrokenRunError, ModelError, SourceError
-from stepwatch.tools.cli.options import database_option, json_option, precision_option
+from stepwatch.tools.cli.options import database_option, json_option, precision_option, procedure_argument
 
 
 @click.command("run")
-@click.argument("procedure")
+@procedure_argument
 @click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
 @click.option("--model", metavar="MODEL", help="From `stepwatch teach`. Without it, only the steps' text is used.")
 @database_option
@@ -37,15 +37,20 @@ def command(
     A SOURCE is a video or .npz file, rtsp://..., /dev/videoN, csi://N or gst:DESCRIPTION. With a camera, Enter finishes
     the run, and Ctrl-C interrupts it.
     """
-    from stepwatch.pipelines.files import check_output
+    from stepwatch.pipelines.files import PathLike, check_output
     from stepwatch.pipelines.following import Follower
     from stepwatch.pipelines.sources.features import is_features
+    from stepwatch.pipelines.sources.mistaken import refuse_if_mistaken
     from stepwatch.tools.cli.report_view import printable, show_report
-    from stepwatch.tools.cli.watching import Watching
+    from stepwatch.tools.cli.watching import Watching, takes_events
 
-    if model is None and (features := next(filter(is_features, sources), None)):
-        raise ModelError(f"{features}: features can be followed only with a model taught on them; give --model")
-    event_file = check_output(events, [procedure, *sources, db, *filter(None, [model])]) if events else None
+    if model is None:  # now, since following from text begins with a large download
+        for source in sources:
+            refuse_if_mistaken(source)
+            if is_features(source):
+                raise ModelError(f"{source}: features can be followed only with a model taught on them; give --model")
+    inputs: list[PathLike] = [procedure, *sources, db, *filter(None, [model])]
+    event_file = check_output(events, inputs, "a file of events", takes_events) if events else None
     failed = False
     with ExitStack() as stack:
         watching = Watching()

@@ -7,11 +7,11 @@ from dataclasses import asdict
 
 import click
 
-from stepwatch.tools.cli.options import area_option, budget_option, fps_option, precision_option
+from stepwatch.tools.cli.options import area_option, budget_option, fps_option, precision_option, procedure_argument
 
 
 @click.command("teach")
-@click.argument("procedure")
+@procedure_argument
 @click.argument("demos", nargs=-1, required=True, metavar="DEMO...")
 @click.option("--out", required=True, metavar="MODEL", help="The model file to write.")
 @budget_option
