@@ -38,7 +38,7 @@ class World:
         random = np.random.default_rng(self._count if seed is None else seed)
         offset, tick = 0.2 * random.normal(size=self.width), 0
         times, features, labels = [], [], []
-        for item in [(PAUSE, pause), *(part for item in plan for part in (item, (PAUSE, pause)))]:
+        for item in [(PAUSE, pause), *(part for entry in plan for part in (entry, (PAUSE, pause)))]:
             name, seconds = (item, self.seconds * random.uniform(0.85, 1.15)) if isinstance(item, str) else item
             ticks = round(seconds * self.rate)
             if not name.startswith("("):

@@ -102,7 +102,7 @@ def test_a_locked_database(earlier, follow, world, monkeypatch):
 @pytest.mark.parametrize(
     ("prepare", "cause"),
     [
-        (lambda path: query(path, "CREATE TABLE runs (miles)"), "stepwatch"),
+        (lambda path: query(path, "CREATE TABLE runs (miles)"), "another program"),
         (lambda path: path.write_text("My notes. " * 99), "not a SQLite database"),
     ],
 )

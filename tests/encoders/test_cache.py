@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from stepwatch.engines import encoders
-from stepwatch.engines.encoders import graphs
 from stepwatch.protocols.errors import EncoderError
 
 ENCODE_OFFLINE = """
@@ -57,7 +56,7 @@ def test_an_interrupted_build_is_not_used_and_is_cleared_away(downloaded_cache, 
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(graphs, "write_graph", interrupted)
+        patch.setattr("stepwatch.engines.encoders.graphs.images.write_graph", interrupted)
         with pytest.raises(KeyboardInterrupt):
             encoders.prepare("dinov2-small")
     assert not encoders.is_prepared("dinov2-small")

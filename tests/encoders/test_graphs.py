@@ -2,13 +2,16 @@ import numpy as np
 import onnx
 import pytest
 
-from stepwatch.engines.encoders import ENCODERS, spec_of
+from stepwatch.engines.encoders import spec_of
 from stepwatch.engines.encoders.cache import checkpoint_folder, prepared_graph
-from stepwatch.engines.encoders.graphs import Checkpoint, GraphBuilder, write_dinov2
+from stepwatch.engines.encoders.catalog import images
+from stepwatch.engines.encoders.graphs.builder import GraphBuilder
+from stepwatch.engines.encoders.graphs.checkpoint import Checkpoint
+from stepwatch.engines.encoders.graphs.dinov2 import write_dinov2
 from stepwatch.engines.encoders.onnx_runtime import open_session
 
 
-@pytest.mark.parametrize("name", ENCODERS)
+@pytest.mark.parametrize("name", [spec.name for spec in images.SPECS])
 def test_float_graphs_are_standard_onnx_and_take_batches(name, frames):
     path = prepared_graph(spec_of(name), spec_of(name).image_graph("fp32"))
     assert {node.domain for node in onnx.load(path, load_external_data=False).graph.node} == {""}

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from stepwatch.engines.encoders import ENCODERS, load_image_encoder
+from stepwatch.engines.encoders import load_image_encoder
+from stepwatch.engines.encoders.catalog import images
 from stepwatch.engines.encoders.graphs.int8 import quantize_weight
 
 
@@ -39,14 +40,14 @@ def test_weights_round_to_the_nearest_step_and_cannot_saturate_16_bits(weight):
     assert (np.abs(integers * scales - weight) <= 0.501 * scales).all()
 
 
-@pytest.mark.parametrize("name", ENCODERS)
+@pytest.mark.parametrize("name", [spec.name for spec in images.SPECS])
 def test_int8_is_close_to_fp32_on_drawings(name, frames):
     cosines = cosines_to_fp32(name, frames)
     assert 0.99 < cosines[:, 0].min() < 0.99999
     assert cosines.mean() > 0.99
 
 
-@pytest.mark.parametrize("name", ENCODERS)
+@pytest.mark.parametrize("name", [spec.name for spec in images.SPECS])
 def test_int8_is_close_to_fp32_on_real_video(name, real_frames):
     cosines = cosines_to_fp32(name, real_frames)
     first = cosines[:, 0]

@@ -6,7 +6,9 @@ from PIL import Image
 
 from stepwatch.engines.encoders import load_image_encoder, load_text_encoder, spec_of
 from stepwatch.engines.encoders.cache import checkpoint_folder
-from stepwatch.engines.encoders.graphs import Checkpoint, GraphBuilder, write_dinov2
+from stepwatch.engines.encoders.graphs.builder import GraphBuilder
+from stepwatch.engines.encoders.graphs.checkpoint import Checkpoint
+from stepwatch.engines.encoders.graphs.dinov2 import write_dinov2
 from stepwatch.engines.encoders.onnx_runtime import OnnxImageEncoder
 from stepwatch.engines.encoders.tokenizer import SiglipTokenizer
 

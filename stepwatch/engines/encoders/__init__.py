@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from stepwatch.engines.encoders.cache import cache_folder, disk_bytes, is_prepared, prepare, prepared_graph, remove
-from stepwatch.engines.encoders.catalog import ENCODERS, PRECISIONS, TEXT_GRAPH, identity_of, spec_of
+from stepwatch.engines.encoders.catalog import ENCODERS, identity_of, image_spec_of, spec_of
+from stepwatch.engines.encoders.catalog.images import PRECISIONS, TEXT_GRAPH
 from stepwatch.engines.encoders.interface import EncoderIdentity, ImageEncoder, TextEncoder
 from stepwatch.protocols.errors import EncoderError
 
@@ -29,7 +30,7 @@ def load_image_encoder(name: str = "dinov2-small", *, precision: str | None = No
     """Loads an image encoder, preparing it first if need be."""
     from stepwatch.engines.encoders.onnx_runtime import OnnxImageEncoder
 
-    spec = spec_of(name)
+    spec = image_spec_of(name)
     precision = spec.default_precision if precision is None else precision
     return OnnxImageEncoder(prepared_graph(spec, spec.image_graph(precision)), spec.identity, precision)
 
@@ -38,7 +39,7 @@ def load_text_encoder(name: str = "siglip-base") -> TextEncoder:
     """Loads a text encoder, preparing it first if need be. Its memory is freed with the last reference to it."""
     from stepwatch.engines.encoders.onnx_runtime import OnnxTextEncoder
 
-    spec = spec_of(name)
-    if not spec.reads_text:
+    spec = image_spec_of(name)
+    if TEXT_GRAPH not in spec.default_graphs:
         raise EncoderError(f"The encoder {name} reads only images. For text, use siglip-base.")
     return OnnxTextEncoder(prepared_graph(spec, TEXT_GRAPH), spec.identity)

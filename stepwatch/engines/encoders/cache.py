@@ -5,6 +5,7 @@ from __future__ import annotations
 import fcntl
 import hashlib
 import os
+import pkgutil
 import shutil
 import sys
 from collections.abc import Iterator
@@ -13,7 +14,8 @@ from pathlib import Path
 
 import platformdirs
 
-from stepwatch.engines.encoders.catalog import EncoderSpec, spec_of
+from stepwatch.engines.encoders.catalog import spec_of
+from stepwatch.engines.encoders.catalog.spec import EncoderSpec
 from stepwatch.protocols.errors import EncoderError
 
 GRAPH_FORMAT = 2  # Raise it whenever the builders' output changes, so that older graphs are built again.
@@ -82,14 +84,12 @@ def checkpoint_folder(spec: EncoderSpec) -> Path:
 
 
 def _build(spec: EncoderSpec, graph: str, folder: Path) -> None:
-    from stepwatch.engines.encoders.graphs import write_graph
-
     checkpoint = checkpoint_folder(spec)
     _say(f"Preparing {spec.name}: building {graph}")
     staging = folder.with_name("staging")
     shutil.rmtree(staging, ignore_errors=True)  # Left by a process that was killed.
     staging.mkdir()
-    write_graph(spec, graph, checkpoint, staging / GRAPH_FILE)
+    pkgutil.resolve_name(spec.writer)(spec, graph, checkpoint, staging / GRAPH_FILE)
     (staging / CHECKSUM_FILE).write_bytes(_checksums(staging))
     for path in staging.iterdir():
         with path.open("rb") as file:

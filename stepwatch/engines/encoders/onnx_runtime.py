@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from stepwatch.engines.encoders.catalog import VOCABULARY_FILE
+from stepwatch.engines.encoders.catalog.images import VOCABULARY_FILE
 from stepwatch.engines.encoders.interface import EncoderIdentity
 from stepwatch.engines.encoders.tokenizer import SiglipTokenizer
 from stepwatch.protocols.errors import EncoderError

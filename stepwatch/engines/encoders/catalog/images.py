@@ -1,41 +1,29 @@
-"""The encoders that stepwatch knows, each pinned to one revision of its publisher's checkpoint."""
+"""The image encoders."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
+from stepwatch.engines.encoders.catalog.spec import WEIGHTS_FILE, EncoderSpec
 from stepwatch.engines.encoders.interface import EncoderIdentity
 from stepwatch.protocols.errors import EncoderError
 
 PRECISIONS = ("fp32", "int8")
 TEXT_GRAPH = "text-fp32"
-WEIGHTS_FILE = "model.safetensors"
 VOCABULARY_FILE = "spiece.model"
 
 
-@dataclass(frozen=True)
-class EncoderSpec:
-    name: str
-    purpose: str
-    licence: str
-    repository: str
-    revision: str
-    sha256_by_file: Mapping[str, str]
-    download_megabytes: int
+@dataclass(frozen=True, kw_only=True)
+class ImageSpec(EncoderSpec):
+    writer: str = "stepwatch.engines.encoders.graphs.images:write_graph"
     size: int
     normalisation: str
     default_precision: str
-    reads_text: bool = False
 
     @property
     def identity(self) -> EncoderIdentity:
         preprocessing = f"{self.size}x{self.size} RGB, {self.normalisation}"
         return EncoderIdentity(self.name, f"{self.repository}@{self.revision}", preprocessing)
-
-    @property
-    def default_graphs(self) -> list[str]:
-        return [self.image_graph(self.default_precision), *([TEXT_GRAPH] if self.reads_text else [])]
 
     def image_graph(self, precision: str) -> str:
         if precision not in PRECISIONS:
@@ -43,7 +31,7 @@ class EncoderSpec:
         return f"image-{self.size}-{precision}"
 
 
-DINOV2_SMALL = EncoderSpec(
+DINOV2_SMALL = ImageSpec(
     name="dinov2-small",
     purpose="taught procedures",
     licence="Apache-2.0",
@@ -53,10 +41,11 @@ DINOV2_SMALL = EncoderSpec(
     download_megabytes=88,
     size=224,
     normalisation="ImageNet mean and deviation",
+    default_graphs=("image-224-int8",),
     default_precision="int8",
 )
 
-SIGLIP_BASE = EncoderSpec(
+SIGLIP_BASE = ImageSpec(
     name="siglip-base",
     purpose="text-only procedures",
     licence="Apache-2.0",
@@ -69,19 +58,8 @@ SIGLIP_BASE = EncoderSpec(
     download_megabytes=813,
     size=224,
     normalisation="scaled to [-1, 1]",
+    default_graphs=("image-224-int8", TEXT_GRAPH),
     default_precision="int8",
-    reads_text=True,
 )
 
-ENCODERS = {spec.name: spec for spec in (DINOV2_SMALL, SIGLIP_BASE)}
-
-
-def spec_of(name: str) -> EncoderSpec:
-    if name not in ENCODERS:
-        raise EncoderError(f"Unknown encoder {name!r}. Choose {' or '.join(ENCODERS)}.")
-    return ENCODERS[name]
-
-
-def identity_of(name: str) -> EncoderIdentity:
-    """The identity that the loaded encoder would have. Reads no file."""
-    return spec_of(name).identity
+SPECS = DINOV2_SMALL, SIGLIP_BASE

@@ -1,0 +1,21 @@
+"""What stepwatch needs to know to fetch and prepare a pretrained model."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+WEIGHTS_FILE = "model.safetensors"
+
+
+@dataclass(frozen=True, kw_only=True)
+class EncoderSpec:
+    name: str
+    purpose: str
+    licence: str
+    repository: str
+    revision: str
+    sha256_by_file: Mapping[str, str]
+    download_megabytes: int
+    default_graphs: tuple[str, ...]
+    writer: str  # "module:function", called as (spec, graph, checkpoint folder, path); imported only to build
