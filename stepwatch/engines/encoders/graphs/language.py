@@ -1,0 +1,16 @@
+"""Writes the graphs of the models that read text."""
+
+from __future__ import annotations
+
+import shutil
+from pathlib import Path
+
+from stepwatch.engines.encoders.catalog.language import TOKENIZER_FILE
+from stepwatch.engines.encoders.catalog.spec import WEIGHTS_FILE, EncoderSpec
+from stepwatch.engines.encoders.graphs.bert import TextBuilder, write_bert
+from stepwatch.engines.encoders.graphs.checkpoint import Checkpoint
+
+
+def write_sentence_graph(spec: EncoderSpec, graph: str, checkpoint_folder: Path, path: Path) -> None:
+    write_bert(TextBuilder(path), Checkpoint(checkpoint_folder / WEIGHTS_FILE), layers=6, heads=12)
+    shutil.copy(checkpoint_folder / TOKENIZER_FILE, path.parent)
