@@ -81,13 +81,13 @@ def make_video(
             source.emit("push-buffer", buffer)
         source.emit("end-of-stream")
 
-    return _write(pipeline, path, feed)
+    return write_with(pipeline, path, feed)
 
 
 def make_audio(path, *, seconds=1):
     """Writes a video container that holds only sound."""
     path = Path(path)
-    return _write(parse(f"{_tone(seconds)} ! voaacenc ! {MUXERS[path.suffix]} ! filesink name=file"), path)
+    return write_with(parse(f"{_tone(seconds)} ! voaacenc ! {MUXERS[path.suffix]} ! filesink name=file"), path)
 
 
 def tag_rotation(path, degrees):
@@ -120,7 +120,7 @@ def _tone(seconds):
     return f"audiotestsrc samplesperbuffer=1600 num-buffers={round(seconds * 10)} ! audio/x-raw,rate=16000,channels=1"
 
 
-def _write(pipeline, path, feed=lambda: None):
+def write_with(pipeline, path, feed=lambda: None):
     Gst = gst()
     pipeline.get_by_name("file").set_uri(path.absolute().as_uri())
     try:

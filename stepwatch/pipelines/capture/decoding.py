@@ -6,7 +6,7 @@ from typing import Any
 
 from stepwatch.protocols.errors import SourceError
 
-from .gstreamer import gst, make, missing_decoder, running_seconds
+from .gstreamer import gst, make, media_type, missing_decoder, running_seconds
 from .pictures import PictureSink
 
 # These mark key frames, so a recording that starts between two of them is not mistaken for a damaged one.
@@ -35,10 +35,10 @@ class Decoder:
         return self._missing_plugin or ("it has no video track" if self._other_streams else None)
 
     def _should_decode(self, _decodebin: Any, pad: Any, caps: Any) -> bool:
-        media_type = _media_type(caps)
-        if media_type.startswith(("audio/", "text/", "subpicture/", "closedcaption/")):
+        kind = media_type(caps)
+        if kind.startswith(("audio/", "text/", "subpicture/", "closedcaption/")):
             return False
-        if _is_video(media_type) and not self._watching_packets:
+        if _is_video(kind) and not self._watching_packets:
             origin = pad.get_target()  # decodebin moves `pad` itself on, to each element that it adds
             if origin.get_parent_element().get_factory().get_name() in _WATCHED_DEMUXERS:
                 self._watching_packets = True
@@ -55,12 +55,12 @@ class Decoder:
         return Gst.PadProbeReturn.OK
 
     def _on_unknown_type(self, _decodebin: Any, _pad: Any, caps: Any) -> None:
-        media_type = _media_type(caps)
-        if _is_video(media_type) or media_type == "application/x-rtp":
-            self._missing_plugin = missing_decoder(media_type)
+        kind = media_type(caps)
+        if _is_video(kind) or kind == "application/x-rtp":
+            self._missing_plugin = missing_decoder(kind)
 
     def _on_pad(self, _decodebin: Any, pad: Any) -> None:
-        if _media_type(pad.query_caps(None)) != "video/x-raw":
+        if media_type(pad.query_caps(None)) != "video/x-raw":
             self._other_streams = True
         elif not self._pictures.linked:
             try:
@@ -72,9 +72,5 @@ class Decoder:
         self._pictures.problem = self._pictures.problem or self.why_no_video()
 
 
-def _media_type(caps: Any) -> str:
-    return caps.get_structure(0).get_name() if caps.get_size() else ""
-
-
-def _is_video(media_type: str) -> bool:
-    return media_type.startswith(("video/", "image/"))
+def _is_video(kind: str) -> bool:
+    return kind.startswith(("video/", "image/"))

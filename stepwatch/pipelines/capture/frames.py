@@ -36,8 +36,7 @@ class FrameQueue:
 
     def put(self, frame: Frame) -> None:
         with self._changed:
-            if self._paced and frame.t > 0:
-                self._wait_until_due(frame.t)
+            self.wait_until_due(frame.t)
             if not self._live:
                 self._changed.wait_for(lambda: self._closed or len(self._frames) < WAITING_FRAMES)
             if self._closed:
@@ -66,8 +65,11 @@ class FrameQueue:
             self._frames.clear()
             self._changed.notify_all()
 
-    def _wait_until_due(self, t: float) -> None:
-        # The clock starts with the reader, so that loading a model costs no frames.
-        self._changed.wait_for(lambda: self._closed or self._reading_since is not None)
-        if self._reading_since is not None:
-            self._changed.wait_for(lambda: self._closed, self._reading_since + t - time.monotonic())
+    def wait_until_due(self, t: float) -> None:
+        if not self._paced or t <= 0:
+            return
+        with self._changed:
+            # The clock starts with the reader, so that loading a model costs no frames.
+            self._changed.wait_for(lambda: self._closed or self._reading_since is not None)
+            if self._reading_since is not None:
+                self._changed.wait_for(lambda: self._closed, self._reading_since + t - time.monotonic())

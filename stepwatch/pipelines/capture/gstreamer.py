@@ -4,17 +4,20 @@ from __future__ import annotations
 
 from functools import cache
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 from stepwatch.protocols.errors import SourceError
 
 _ELEMENTS_BY_PACKAGE = {
-    "gstreamer1.0-plugins-base": "appsink appsrc decodebin uridecodebin videoconvert videorate videoscale videotestsrc",
+    "gstreamer1.0-plugins-base": "appsink appsrc audioconvert audioresample decodebin uridecodebin videoconvert "
+    "videorate videoscale videotestsrc",
     "gstreamer1.0-plugins-good": "avidemux jpegdec matroskademux mp4mux qtdemux rtph264depay rtph265depay rtspsrc "
     "souphttpsrc udpsrc v4l2src videocrop videoflip vp8dec vp9dec ximagesrc",
     "gstreamer1.0-plugins-bad": "h264parse h265parse srtsrc tsdemux",
     "gstreamer1.0-plugins-ugly": "x264enc",
     "gstreamer1.0-libav": "avdec_h264 avdec_h265",
+    "gstreamer1.0-alsa": "alsasrc",
     "gstreamer1.0-libcamera": "libcamerasrc",
     "nvidia-l4t-gstreamer": "nvarguscamerasrc nvv4l2decoder nvvidconv",
 }
@@ -53,6 +56,16 @@ def caps_filter(caps: str) -> Any:
     return make("capsfilter", caps=gst().Caps.from_string(caps))
 
 
+def file_source(path: Path) -> Any:
+    file = make("filesrc")
+    file.set_uri(path.absolute().as_uri())  # unlike `location`, it carries names that are not UTF-8
+    return file
+
+
+def media_type(caps: Any) -> str:
+    return caps.get_structure(0).get_name() if caps.get_size() else ""
+
+
 def add_chain(pipeline: Any, *elements: Any) -> None:
     """Adds the elements, each linked to the next."""
     for element in elements:
@@ -88,9 +101,26 @@ def seconds(nanoseconds: int) -> float | None:
     return None if nanoseconds == gst().CLOCK_TIME_NONE else nanoseconds / 1e9
 
 
-def missing_decoder(media_type: str) -> str:
-    package = _package_of(media_type, _FORMATS_BY_PACKAGE) or "gstreamer1.0-libav"
-    return f"GStreamer has no plugin that reads {media_type}: install {package}"
+def missing_decoder(kind: str) -> str:
+    package = _package_of(kind, _FORMATS_BY_PACKAGE) or "gstreamer1.0-libav"
+    return f"GStreamer has no plugin that reads {kind}: install {package}"
+
+
+def explain(message: Any) -> str:
+    Gst = gst()
+    error, _debug = message.parse_error()  # the debug text may hold a password
+    unknown_format = (Gst.StreamError.TYPE_NOT_FOUND, Gst.StreamError.WRONG_TYPE)
+    if any(error.matches(Gst.stream_error_quark(), code) for code in unknown_format):
+        return "it is not a video in any format that GStreamer knows"
+    if message.src.__gtype__.name == "GstRTSPSrc":
+        for code, cause in (
+            (Gst.ResourceError.NOT_AUTHORIZED, "the camera refused the user name or password"),
+            (Gst.ResourceError.NOT_FOUND, "the camera has no stream at this path"),
+            (Gst.ResourceError.OPEN_READ_WRITE, "it does not answer: no connection could be made"),
+        ):
+            if error.matches(Gst.resource_error_quark(), code):
+                return cause
+    return " ".join(error.message.split()).rstrip(".")
 
 
 def _missing_element(factory: str) -> str:

@@ -13,8 +13,9 @@ from stepwatch.protocols.errors import SourceError
 
 from .containers import Flaw, find_flaw
 from .decoding import Decoder
-from .gstreamer import add_chain, caps_filter, gst, make, parse
+from .gstreamer import add_chain, caps_filter, file_source, gst, make, parse
 from .pictures import PictureSink
+from .sound import NO_TRACK, Sound
 from .sources import DESCRIPTION_PREFIX, Kind, classify
 
 RTSP_LATENCY_MS = 200
@@ -22,6 +23,7 @@ RTSP_LATENCY_MS = 200
 V4L2_MODES = "image/jpeg,width=[1,1920];video/x-raw,width=[1,1920]"
 CSI_MODE = "video/x-raw(memory:NVMM),width=1280,height=720,framerate=30/1"
 
+SOUND_ELEMENT = "sound"
 _OUTLET = "stepwatch_outlet"
 _FINAL_APPSINK = re.compile(r"!\s*appsink\b[^!]*$")  # descriptions written for OpenCV end with one
 
@@ -33,25 +35,26 @@ class Input:
     flaw: Flaw | None = None
 
 
-def open_input(source: str, decoder: Decoder, pictures: PictureSink) -> Input:
+def open_input(source: str, decoder: Decoder, pictures: PictureSink, sound: Sound) -> Input:
     """A whole pipeline from `source` to `pictures`, not yet started."""
     kind = classify(source)
     if kind is Kind.OTHER_URL:
         raise SourceError("only rtsp://, rtsps:// and csi:// addresses are read; give others as a gst: description")
     if kind is Kind.DESCRIPTION:
-        return _described(source.removeprefix(DESCRIPTION_PREFIX), pictures)
+        return _described(source.removeprefix(DESCRIPTION_PREFIX), pictures, sound)
     pipeline = gst().Pipeline.new(None)
     pictures.add_to(pipeline)
     if kind is Kind.FILE:
         path = Path(source)
         flaw = _inspect_file(path)
-        file = make("filesrc")
-        file.set_uri(path.absolute().as_uri())  # unlike `location`, it carries names that are not UTF-8
-        add_chain(pipeline, file, decoder.element())
+        add_chain(pipeline, file_source(path), decoder.element())
+        sound.read_file(path)
         return Input(pipeline, flaw=flaw)
     if kind is Kind.RTSP:
-        _add_rtsp(pipeline, source, decoder.element())
-    elif kind is Kind.V4L2:
+        _add_rtsp(pipeline, source, decoder.element(), sound)
+        return Input(pipeline, endless=True)
+    sound.lacks(f"{NO_TRACK}; a gst: description can add a microphone")
+    if kind is Kind.V4L2:
         add_chain(pipeline, make("v4l2src", device=source), caps_filter(V4L2_MODES), decoder.element())
     else:
         _add_csi(pipeline, source, pictures)
@@ -72,7 +75,7 @@ def _inspect_file(path: Path) -> Flaw | None:
         raise SourceError(f"the file cannot be read: {error.strerror}") from None
 
 
-def _add_rtsp(pipeline: Any, address: str, decodebin: Any) -> None:
+def _add_rtsp(pipeline: Any, address: str, decodebin: Any, sound: Sound) -> None:
     try:
         url = urlsplit(address)
         valid = bool(url.hostname) and url.port != 0
@@ -86,10 +89,32 @@ def _add_rtsp(pipeline: Any, address: str, decodebin: Any) -> None:
         camera.set_properties(user_id=unquote(url.username), user_pw=unquote(url.password or ""))
     # Over TCP no packet is lost, and a camera that goes away is noticed at once.
     gst().util_set_object_arg(camera, "protocols", "tcp+tls" if url.scheme == "rtsps" else "tcp")
-    camera.connect("select-stream", lambda _camera, _index, caps: caps.get_structure(0).get_string("media") == "video")
-    camera.connect("pad-added", lambda element, pad: element.link_pads(pad.get_name(), decodebin, "sink"))
     pipeline.add(camera)
     pipeline.add(decodebin)
+    sound.expect_tap()
+    selected = set()
+
+    def select(_camera: Any, _index: int, caps: Any) -> bool:
+        medium = _medium(caps)
+        wanted = medium == "video" or (medium == "audio" and sound.wanted and medium not in selected)
+        selected.add(medium)
+        return wanted
+
+    def link(element: Any, pad: Any) -> None:
+        if "audio" not in selected:  # every stream is selected before the first one flows
+            sound.lacks(NO_TRACK)
+        outlet = decodebin
+        if _medium(pad.query_caps(None)) == "audio":  # no sooner: a sink that is never linked holds back the end
+            outlet = sound.tap(element.get_parent())
+            outlet.sync_state_with_parent()
+        element.link_pads(pad.get_name(), outlet, "sink")
+
+    camera.connect("select-stream", select)
+    camera.connect("pad-added", link)
+
+
+def _medium(rtp_caps: Any) -> str:
+    return rtp_caps.get_structure(0).get_string("media")
 
 
 def _add_csi(pipeline: Any, address: str, pictures: PictureSink) -> None:
@@ -101,7 +126,7 @@ def _add_csi(pipeline: Any, address: str, pictures: PictureSink) -> None:
     pictures.link(mode.get_static_pad("src"))
 
 
-def _described(description: str, pictures: PictureSink) -> Input:
+def _described(description: str, pictures: PictureSink, sound: Sound) -> Input:
     if not description.strip():
         raise SourceError("the description is empty")
     try:
@@ -117,4 +142,11 @@ def _described(description: str, pictures: PictureSink) -> Input:
     flaws = [_inspect_file(Path(path)) for path in paths]
     pictures.add_to(pipeline)
     pictures.link(pipeline.get_by_name(_OUTLET).get_static_pad("src"))
+    if microphone := pipeline.get_by_name(SOUND_ELEMENT):
+        sound.expect_tap()
+        if not microphone.link(tap := sound.tap(pipeline)):
+            pipeline.remove(tap)  # or the pipeline would wait for its end
+            sound.lacks(f"the element named {SOUND_ELEMENT} must be the last of its branch")
+    else:
+        sound.lacks(f"the description has no element named {SOUND_ELEMENT}")
     return Input(pipeline, endless="rtspsrc" in factories.values(), flaw=next(filter(None, flaws), None))

@@ -30,7 +30,7 @@ class PictureSink:
         self._queue = queue
         self._max_side = max_side
         self._sampler = Sampler(fps)
-        self._origin: float | None = None
+        self.origin: float | None = None  # the running time of the first picture
         self._shown: Any = None  # the latest buffer, picked or not: a still stretch repeats it
         self._shown_at = 0.0
         self._shown_for: float | None = None
@@ -106,10 +106,10 @@ class PictureSink:
         """Seconds since the first picture, or None for one that is not to be used."""
         if buffer.pts != gst().CLOCK_TIME_NONE:
             running = running_seconds(pad, buffer.pts)
-        elif self._origin is None:
+        elif self.origin is None:
             running = 0.0
         elif self._shown_for:  # a bare H.264 stream has a frame rate but no timestamps
-            running = self._origin + self._shown_at + self._shown_for
+            running = self.origin + self._shown_at + self._shown_for
         else:
             self.problem = "its frames have no timestamps"
             return None
@@ -118,9 +118,9 @@ class PictureSink:
         if self.losses.lost_before(running):
             self.problem = Flaw.DAMAGED.value
             return None
-        if self._origin is None:
-            self._origin = running
-        return running - self._origin
+        if self.origin is None:
+            self.origin = running
+        return running - self.origin
 
     def _repeat_shown(self, inlet: Any, until: float) -> None:
         if self.repeat_stills and self._shown is not None:

@@ -12,9 +12,10 @@ from stepwatch.protocols.errors import SourceError
 from .containers import Flaw
 from .decoding import Decoder
 from .frames import Frame, FrameQueue
-from .gstreamer import gst
+from .gstreamer import explain, gst
 from .inputs import open_input
 from .pictures import PictureSink
+from .sound import OnAudio, Sound
 from .sources import Kind, classify, source_name, without_secrets
 
 POLL_SECONDS = 0.05
@@ -30,10 +31,19 @@ class Capture:
 
     Entering waits for the first frame. Iteration returns at a clean end and after `stop`. At any other end it raises
     SourceError, after the last good frame. A camera that gives no picture for `timeout` seconds is lost.
+
+    `on_audio(t, samples)` gets 16 kHz mono sound on the frames' clock, from another thread, and last an empty block.
     """
 
     def __init__(
-        self, source: str, *, fps: float, max_side: int = 640, realtime: bool = False, timeout: float = 10.0
+        self,
+        source: str,
+        *,
+        fps: float,
+        max_side: int = 640,
+        realtime: bool = False,
+        timeout: float = 10.0,
+        on_audio: OnAudio | None = None,
     ) -> None:
         if not (0 < fps < math.inf and max_side >= 1 and timeout > 0):
             raise ValueError("fps, max_side and timeout must be positive")
@@ -47,6 +57,7 @@ class Capture:
         self._queue = FrameQueue(paced=realtime)
         self._pictures = PictureSink(self._queue, fps=fps, max_side=max_side)
         self._decoder = Decoder(self._pictures)
+        self._sound = Sound(on_audio, self._queue)
         self._pipeline: Any = None
         self._flaw: Flaw | None = None
         self._endless = False
@@ -62,6 +73,16 @@ class Capture:
         """How many picked frames were thrown away because the reader fell behind."""
         return self._queue.dropped
 
+    @property
+    def audio_problem(self) -> str | None:
+        """Why `on_audio` gets no sound, or no more of it. The frames go on regardless."""
+        return self._sound.problem and f"{self.name}: {without_secrets(self._sound.problem, self._source)}"
+
+    def wait_for_audio(self) -> None:
+        """Returns when all of a file's sound is delivered, or after `stop`. Iteration does this at a clean end."""
+        while not (self._stopped or self._self_paced or self._sound.has_ended(POLL_SECONDS)):
+            pass
+
     def stop(self) -> None:
         """Ends the iteration. It takes no lock, so a signal handler or another thread may call it."""
         self._stopped = True
@@ -75,6 +96,7 @@ class Capture:
             if self._wait_for_frame() and not self._self_paced:
                 known, nanoseconds = self._pipeline.query_duration(gst().Format.TIME)
                 self.duration = nanoseconds / 1e9 if known and nanoseconds > 0 else None
+            self._sound.start(self._pictures.origin or 0.0)
         except BaseException:
             self.__exit__()
             raise
@@ -86,6 +108,7 @@ class Capture:
         if self._pipeline is not None:
             self._pipeline.set_state(gst().State.NULL)
             self._pipeline = None
+        self._sound.close()
         self._pictures.release()
 
     def __iter__(self) -> Iterator[Frame]:
@@ -95,10 +118,11 @@ class Capture:
             frame = self._queue.take()
             self._last_t = frame.t
             yield frame
+        self.wait_for_audio()
 
     def _start(self) -> None:
         try:
-            opened = open_input(self._source, self._decoder, self._pictures)
+            opened = open_input(self._source, self._decoder, self._pictures, self._sound)
         except SourceError as error:
             raise self._failure(str(error)) from None
         Gst = gst()
@@ -110,6 +134,8 @@ class Capture:
             self.live = True
             self._queue.follow_camera()
             self._pictures.repeat_stills = False
+        elif classify(self._source) is Kind.DESCRIPTION:
+            self._sound.lacks("sound is taken from a description only if it is live")
         if paused == Gst.StateChangeReturn.FAILURE:
             self._ended = True
         else:
@@ -147,7 +173,7 @@ class Capture:
             if message.type == Gst.MessageType.EOS:
                 self._ended = True
             elif self._error is None:
-                self._error = _explain(message)
+                self._error = explain(message)
 
     def _why_unclean(self) -> str | None:
         if self._flaw:
@@ -167,20 +193,3 @@ class Capture:
     def _failure(self, cause: str) -> SourceError:
         when = "" if self._last_t is None else f" (last good frame at {self._last_t:.1f} s)"
         return SourceError(f"{self.name}: {without_secrets(cause, self._source)}{when}")
-
-
-def _explain(message: Any) -> str:
-    Gst = gst()
-    error, _debug = message.parse_error()  # the debug text may hold a password
-    unknown_format = (Gst.StreamError.TYPE_NOT_FOUND, Gst.StreamError.WRONG_TYPE)
-    if any(error.matches(Gst.stream_error_quark(), code) for code in unknown_format):
-        return "it is not a video in any format that GStreamer knows"
-    if message.src.__gtype__.name == "GstRTSPSrc":
-        for code, cause in (
-            (Gst.ResourceError.NOT_AUTHORIZED, "the camera refused the user name or password"),
-            (Gst.ResourceError.NOT_FOUND, "the camera has no stream at this path"),
-            (Gst.ResourceError.OPEN_READ_WRITE, "it does not answer: no connection could be made"),
-        ):
-            if error.matches(Gst.resource_error_quark(), code):
-                return cause
-    return " ".join(error.message.split()).rstrip(".")
