@@ -42,9 +42,9 @@ def lesson_of(task: Task, settings: Settings) -> Lesson:
     demonstrations = [(actions, labels) for actions, labels in task.demonstrations if _checked(actions, labels, task)]
     shown = {label for _, labels in demonstrations for label in labels}
     stand_ins = _stand_ins(task, demonstrations, settings)
-    graph = StepGraph(task.procedure, [step for step in task.step_ids if step in shown or stand_ins is not None])
-    if not len(graph):
+    if not (known := [step for step in task.step_ids if step in shown or stand_ins is not None]):
         raise ModelError(f"ChronoFix has nothing to learn {task.procedure.name!r} from: no step is shown or embedded")
+    graph = StepGraph(task.procedure, known)
 
     # A label of a step that is not followed, such as a wait, is no mistake and no example.
     blocks, sequences = [], []
