@@ -20,6 +20,7 @@ from .sources import Kind, classify, source_name, without_secrets
 
 POLL_SECONDS = 0.05
 DRAIN_SECONDS = 1.0  # how long frames that were on their way when an error came may take to arrive
+REFUSAL_SECONDS = 3.0  # a broken file that shows no video stream for this long has none
 STALL_SECONDS = 60.0  # a file that gives nothing for this long never will
 
 
@@ -151,7 +152,9 @@ class Capture:
             if self._queue.wait(0 if over else POLL_SECONDS):
                 return True
             silence = time.monotonic() - max(waiting_since, self._pictures.last_decoded_at)
-            if over or (self._error and self._drained(silence)):
+            # decodebin loses the error of a demuxer that fails just as it is plugged in.
+            refused = self._flaw and not self._pictures.linked and silence > REFUSAL_SECONDS
+            if over or refused or (self._error and self._drained(silence)):
                 if cause := self._why_unclean():
                     raise self._failure(cause)
                 return False
