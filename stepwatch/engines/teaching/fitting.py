@@ -26,6 +26,7 @@ class Demonstration:
     vectors: Floats  # [T, D], of unit length
     visits: Sequence[Visit]  # in order of their starts
     variants: Sequence[Floats] = ()  # each like `vectors`, from the same frames moved and relit
+    found: bool = False  # it came with no step times, and is taken to be a correct run
 
     def columns(self, first_phase: Ints) -> Ints:
         """[T] each frame's phase. Where two visits overlap, the one that began later has the frame."""

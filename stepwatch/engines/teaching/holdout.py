@@ -32,6 +32,7 @@ class Trial:
 
     demonstration: int
     at_fault: frozenset[str]  # steps that its labels put in a mistake
+    correct: bool  # where the labels were found, such a mistake is theirs and not the run's
     suspicions: list[Suspicion]
     warned: dict[str, float]  # the highest confidence that a live warning reached, for each step
     unseen: Floats  # [N] the share of explanations without the step; NaN where either side lacked the step
@@ -67,7 +68,7 @@ def assess(lesson: Lesson, budget: float) -> Assessment:
     )
     model = replace(model, trust=trust)
 
-    correct = [trial for trial in trials if not trial.at_fault]
+    correct = [trial for trial in trials if trial.correct]
     false = [value for trial in correct for value in _flagged(trial.suspicions, model, lesson).values()]
     false_live = [value for trial in correct for value in trial.warned.values()]
     threshold = threshold_for(budget, false, len(correct))
@@ -99,9 +100,8 @@ def _trials(lesson: Lesson, budget: float) -> Iterator[Trial]:
     if count == 1:
         return
     faults = [_at_fault(lesson, index) for index in range(count)]
-    chosen = sorted(range(count), key=lambda index: bool(faults[index]))[
-        :MOST_TRIALS
-    ]  # the budget is about correct runs
+    # Correct runs come first, since the budget is about them.
+    chosen = sorted(range(count), key=lambda index: bool(faults[index]))[:MOST_TRIALS]
     for fold in range(min(len(chosen), MOST_FOLDS)):
         left_out = chosen[fold::MOST_FOLDS]
         model = lesson.model(budget, left_out)
@@ -118,7 +118,7 @@ def _at_fault(lesson: Lesson, index: int) -> frozenset[str]:
 def _trial(lesson: Lesson, model: Model, index: int, at_fault: frozenset[str]) -> Trial:
     shown, graph = lesson.demonstrations[index], lesson.graph
     # A step that only the left-out demonstrations hold cannot be tried.
-    known = model.habits.shown > 0
+    known, correct = model.habits.shown > 0, shown.found or not at_fault
     evidence = Evidence(shown.times, *appraise(model, shown.vectors), [CLEAR] * len(shown.times))
     timeline = lay_out(evidence, model, graph)
     weighing = weigh(timeline, model, graph, finished=True)
@@ -136,8 +136,9 @@ def _trial(lesson: Lesson, model: Model, index: int, at_fault: frozenset[str]) -
     return Trial(
         demonstration=index,
         at_fault=at_fault,
+        correct=correct,
         suspicions=[suspicion for suspicion in weighing.suspicions if suspicion.mistake.step not in untried],
-        warned={} if at_fault else {s: v for s, v in _warned(evidence, model, lesson).items() if s not in untried},
+        warned={s: v for s, v in _warned(evidence, model, lesson).items() if s not in untried} if correct else {},
         unseen=np.where(done & known, 1 - weighing.seen, np.nan),
         imagined=imagined,
         confusion=confusion,

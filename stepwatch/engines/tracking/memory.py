@@ -1,8 +1,8 @@
 """A forward filter that also knows which steps are done.
 
 A state for every set of done steps would need a million sets for twenty steps in any order. Instead, each state keeps
-the chance of each step having been begun on the way to it. That steers the handover
- towards steps that are ready and not yet done.
+the chance of each step having been begun on the way to it. That steers the handover towards steps that are ready and
+not yet done.
 """
 
 from __future__ import annotations

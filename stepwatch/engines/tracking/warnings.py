@@ -42,9 +42,7 @@ class Warnings:
         self._attempts: dict[int, tuple[Attempt, int]] = {}  # each step's latest, and how many have counted
         self._position = 0
         self._blind_until = -np.inf
-        self._excused = np.zeros(
-            len(graph), bool
-        )  # may have been done unseen, until the work is seen to be short of it
+        self._excused = np.zeros(len(graph), bool)  # may have been done unseen, until the work is short of it again
         self._peak = np.zeros(len(graph))
         self._skips: dict[int, Finding] = {}
         self.standing: dict[str, Finding] = {}
