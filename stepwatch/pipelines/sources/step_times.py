@@ -1,30 +1,38 @@
-"""A demonstration's step times, as spreadsheets and people write them."""
+"""A demonstration's step times, as spreadsheets, Audacity and people write them."""
 
 from __future__ import annotations
 
 import csv
-import difflib
 import io
+import itertools
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
+from stepwatch.pipelines.sources.step_names import StepNames
+from stepwatch.pipelines.sources.step_table import Table, find_tables
+from stepwatch.pipelines.sources.time_cells import TimeReader
 from stepwatch.protocols.errors import SourceError
 from stepwatch.protocols.procedure import Procedure
+from stepwatch.protocols.procedure.problems import Problem, quoted
 from stepwatch.protocols.report import Segment
+from stepwatch.protocols.tables import Row
 
 COLUMNS = "start", "end", "step"
-NO_STEP = "", "none", "null"  # an action outside the procedure
+SUFFIXES = ".csv", ".tsv", ".txt", ".xlsx"  # the first that is there counts
+MAY_BE_NOTES = ".txt", ".xlsx"
+ENDINGS = "", "end", "stop", "done", "pause", "idle"  # a mark that only ends the step before it
 LARGEST_BYTES = 10**7
-TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?((?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d\d?)?)\s*(?:s|sec|seconds)?")
-SPREADSHEET_ERROR = re.compile(r"#+|#N/A|#[A-Z0/]+[!?]")  # not a comment, though it begins like one
 
 
 def step_times_beside(demonstration: str) -> Path | None:
     # Unlike pathlib, os.path does not raise on a name that is empty or too long.
     stem = os.path.splitext(demonstration)[0]  # noqa: PTH122
-    return next((Path(stem + suffix) for suffix in (".csv", ".CSV") if os.path.isfile(stem + suffix)), None)  # noqa: PTH113
+    names = (stem + spelling for suffix in SUFFIXES for spelling in (suffix, suffix.upper()))
+    paths = (Path(name) for name in names if name != demonstration and os.path.isfile(name))  # noqa: PTH113
+    return next((path for path in paths if path.suffix.lower() not in MAY_BE_NOTES or _holds_times(path)), None)
 
 
 def read_step_times(path: Path, procedure: Procedure) -> list[Segment]:
@@ -32,36 +40,17 @@ def read_step_times(path: Path, procedure: Procedure) -> list[Segment]:
     try:
         if path.stat().st_size > LARGEST_BYTES:
             raise SourceError(f"{path}: it is larger than {LARGEST_BYTES // 10**6} MB, too large for step times")
-        lines = path.read_text(encoding="utf-8-sig").splitlines(keepends=True)
-        header, separator, places = _find_header(lines, path)
-        reader = csv.reader(lines[header + 1 :], delimiter=separator, skipinitialspace=True)
-        rows = [(header + 1 + reader.line_num, cells) for cells in reader]
+        tables = find_tables(path.read_bytes(), workbook=path.suffix.lower() == ".xlsx")
+        if not tables:
+            raise SourceError(f"{path}: no line is the header 'start,end,step', and its rows are not in that form")
+        segments = _only_reading(tables, procedure)
     except OSError as error:
         raise SourceError(f"{path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise SourceError(f"{path}: it is not UTF-8 text; save it as 'CSV UTF-8'") from error
-    except csv.Error as error:
-        raise SourceError(f"{path}: {error}") from error
-
-    segments, width = [], len(next(csv.reader([lines[header]], delimiter=separator)))
-    for line, cells in rows:
-        cells = [" ".join(cell.split()) for cell in cells]
-        if not any(cells) or _is_comment(cells):
-            continue
-        try:
-            if len(cells) <= max(places) or any(cells[width:]):
-                raise ValueError(
-                    f"it has {len(cells)} cells, and the header has {width}; quote any cell with a '{separator}'"
-                )
-            start, end, step = (cells[place] for place in places)
-            segments.append(Segment(_step(step, procedure), _seconds(start), _seconds(end)))
-            if segments[-1].end <= segments[-1].start:
-                raise ValueError(f"the end, {end}, is not after the start, {start}")
-        except ValueError as error:
-            raise SourceError(f"{path}:{line}: {error}") from error
+    except Problem as problem:
+        raise SourceError(f"{path}:{problem.line}: {problem}") from problem
     if not any(segment.step for segment in segments):
         raise SourceError(f"{path}: it names no step; fill it in, or remove it to have the times found")
-    return sorted(set(segments), key=lambda segment: (segment.start, segment.end))
+    return sorted(dict.fromkeys(segments), key=lambda segment: (segment.start, segment.end))
 
 
 def step_times_text(segments: Sequence[Segment]) -> str:
@@ -72,40 +61,109 @@ def step_times_text(segments: Sequence[Segment]) -> str:
     return text.getvalue()
 
 
-def _is_comment(cells: list[str]) -> bool:
-    return cells[0].startswith("#") and not (SPREADSHEET_ERROR.fullmatch(cells[0]) and any(cells[1:]))
+def _holds_times(path: Path) -> bool:
+    workbook = path.suffix.lower() == ".xlsx"
+    try:
+        with path.open("rb") as file:
+            data = file.read(LARGEST_BYTES)
+    except OSError:
+        return True  # reading it says why it cannot be read
+    if not workbook:  # digits show in any encoding, so labels in the wrong one are refused and not passed over
+        data = bytes(byte for byte in data[:100_000] if 0 < byte < 128)
+    try:
+        return any(table.rows for table in find_tables(data, workbook=workbook))
+    except Problem:
+        return False
 
 
-def _find_header(lines: list[str], path: Path) -> tuple[int, str, list[int]]:
-    # A comment is the last choice, but numpy.savetxt writes its header as one.
-    for number, line in sorted(enumerate(lines), key=lambda numbered: numbered[1].startswith("# ")):
-        for separator in ",;\t|":
-            cells = next(csv.reader([line.removeprefix("# ")], delimiter=separator, skipinitialspace=True), [])
-            names = [re.sub(r"[\s_]*(time|id)?\s*(\((s|sec|seconds)\))?$", "", cell.strip().lower()) for cell in cells]
-            if all(column in names for column in COLUMNS):
-                return number, separator, [names.index(column) for column in COLUMNS]
-    raise SourceError(f"{path}: no line is the header 'start,end,step'")
+def _only_reading(tables: list[Table], procedure: Procedure) -> list[Segment]:
+    readings, problems = [], []
+    for table in tables:
+        try:
+            readings.append(_segments(table, procedure))
+        except Problem as problem:
+            problems.append(problem)
+    if len(readings) > 1:
+        cause = "the columns are ambiguous: the step's number may be the first or the last"
+        raise Problem(tables[0].rows[0].line, f"{cause}; add a header, such as 'start,end,step'")
+    if not readings:
+        raise problems[0]
+    return readings[0]
 
 
-def _seconds(text: str) -> float:
-    if not (match := TIME.fullmatch(text)):
-        raise ValueError(f"'{text}' is not a time; write seconds (75.5) or minutes and seconds (1:15.5)")
-    hours, minutes, seconds = match.groups("0")
-    return 3600 * int(hours) + 60 * int(minutes) + float(seconds.replace(",", "."))
+def _segments(table: Table, procedure: Procedure) -> list[Segment]:
+    places = table.places
+    names = StepNames(procedure, (row.cell(places["step"]) for row in table.rows))
+    times = TimeReader(row.cell(place) for row in table.rows for column, place in places.items() if column != "step")
+    counted = {place for place in range(table.width) if all(row.cell(place).isdecimal() for row in table.rows)}
+    segments, marks = [], []
+    for row in table.rows:
+        with _on(row.line):
+            name = _step_cell(row, table, names, counted)
+            seconds = {
+                column: times.seconds(row.cell(place), table.units.get(column, 1.0))
+                for column, place in places.items()
+                if column != "step"
+            }
+            start = seconds["start"]
+            end = seconds.get("end", round(start + seconds.get("duration", 0), 9))
+            if len(seconds) == 1 or (end == start and not table.headed):
+                marks.append((start, row.line, name))
+            elif end <= start:
+                raise ValueError(f"the end, {end:g}, is not after the start, {start:g}")
+            else:
+                segments.append(Segment(names.step(name), start, end))
+    if not segments:
+        return list(_between_marks(sorted(marks), names))
+    for _, line, name in marks:  # any other point among regions is a remark
+        if names.spelled(name) or name.isdecimal():
+            raise Problem(line, f"{quoted(name)} is a point among regions, so its length is unknown; give it an end")
+    return segments
 
 
-def _step(name: str, procedure: Procedure) -> str | None:
-    """By id, or else by id or text in any case, or else by its number in the procedure."""
-    if name in procedure.by_id:
-        return name
-    folded = name.removeprefix("'").casefold()
-    matches = [step.id for step in procedure.steps if folded in (step.id.casefold(), step.text.casefold())]
-    if len(matches) > 1:
-        raise ValueError(f"'{name}' could be any of the steps {', '.join(matches)}; write the id")
-    if matches or folded in NO_STEP:
-        return next(iter(matches), None)
-    numbered = any(step_id.isdecimal() for step_id in procedure.by_id)
-    if name.isdecimal() and not numbered and 1 <= int(name) <= len(procedure.steps):
-        return procedure.steps[int(name) - 1].id
-    nearest = difflib.get_close_matches(name, procedure.by_id, 1, 0)[0]
-    raise ValueError(f"the procedure has no step '{name}'; the nearest is '{nearest}'")
+def _between_marks(marks: list[tuple[float, int, str]], names: StepNames) -> Iterator[Segment]:
+    """Only a last mark that is no step shows that the others are beginnings."""
+    for (start, line, name), following in itertools.zip_longest(marks, marks[1:]):
+        if name.casefold() in ENDINGS and not names.spelled(name):
+            continue
+        with _on(line):
+            step = names.step(name)
+            if following is None:
+                raise ValueError(
+                    f"{quoted(name)} has one time only, which may be its start or its end; give each step both, "
+                    "or mark the starts and add a last mark called 'end'"
+                )
+            if following[0] == start:
+                raise ValueError(f"{quoted(name)} has no length: the mark on line {following[1]} is at the same time")
+            yield Segment(step, start, following[0])
+
+
+def _step_cell(row: Row, table: Table, names: StepNames, counted: set[int]) -> str:
+    """Refuses a row whose cells are out of place. `counted` are the columns that always hold a whole number."""
+    place = table.places["step"]
+    name, rest = row.cell(place), [cell for cell in row.cells[place:] if cell]
+    if len(rest) > 1 and names.spelled(whole := f"{table.separator} ".join(rest)):  # a text with a comma, unquoted
+        return whole
+    last_time = max(other for column, other in table.places.items() if column != "step")
+    spare = last_time + 1 not in {*counted, place} and row.cell(last_time + 1).isdecimal()
+    pushed = name.isdecimal() and any(names.spelled(cell) for cell in rest[1:] if not cell.isdecimal())
+    beyond = any(row.cells[table.width :])
+    if table.separator == "," and any(a.isdecimal() and b.isdecimal() for a, b in itertools.pairwise(row.cells)):
+        labelled_twice = place in counted and all(len(row.cells) == table.width for row in table.rows[:100])
+        if beyond or spare or (pushed and not labelled_twice):
+            raise ValueError(
+                f"it has {len(row.cells)} cells, and is ambiguous: a comma may be a decimal comma or end a cell; "
+                "write 1.5 for 1,5, or separate the cells with semicolons"
+            )
+    if beyond or (table.headed and len(row.cells) <= max(table.places.values()) and table.separator):
+        advice = f"quote any cell with a {table.separator!r}" if beyond else "give it a start, an end and a step"
+        raise ValueError(f"it has {len(row.cells)} cells, where {table.width} are expected; {advice}")
+    return name
+
+
+@contextmanager
+def _on(line: int) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise Problem(line, str(error)) from error

@@ -15,19 +15,19 @@ MAX_MADE_ID_LENGTH = 40
 
 
 def link(name: str, drafts: list[Draft]) -> Procedure:
-    drafts = _with_ids(drafts)
+    drafts = with_ids(drafts)
     lines = {draft.step.id: draft.line for draft in drafts}
     meanings = {step_id: [step_id] for step_id in lines} | _groups(drafts, lines)
     steps: list[Step] = []
     for draft in drafts:
-        after = _implied(draft.step, steps) if draft.after is None else _named(draft.after, meanings)
+        after = implied_after(draft.step, steps) if draft.after is None else _named(draft.after, meanings)
         steps.append(replace(draft.step, after=after))
     procedure = Procedure(name, tuple(steps))
     _refuse_contradictions(procedure, lines)
     return procedure
 
 
-def _with_ids(drafts: list[Draft]) -> list[Draft]:
+def with_ids(drafts: list[Draft]) -> list[Draft]:
     given: dict[str, int] = {}
     for draft in drafts:
         if draft.step.id in given:
@@ -74,7 +74,7 @@ def _groups(drafts: list[Draft], lines: dict[str, int]) -> dict[str, list[str]]:
     return groups
 
 
-def _implied(step: Step, above: list[Step]) -> tuple[str, ...]:
+def implied_after(step: Step, above: list[Step]) -> tuple[str, ...]:
     """The prerequisites of a step that names none."""
     if not above:
         return ()

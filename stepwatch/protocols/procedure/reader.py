@@ -1,9 +1,10 @@
-"""Reads a procedure from a YAML or JSON file."""
+"""Reads a procedure from a YAML file, or from a document that its suffix names."""
 
 from __future__ import annotations
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from stepwatch.protocols.errors import ProcedureError
 from stepwatch.protocols.procedure import nodes, values
@@ -12,23 +13,62 @@ from stepwatch.protocols.procedure.linking import link
 from stepwatch.protocols.procedure.model import MAX_STEPS, Procedure
 from stepwatch.protocols.procedure.problems import Problem
 
+if TYPE_CHECKING:
+    from stepwatch.protocols.procedure.importing.outline import Remark
+
 MAX_FILE_BYTES = 1_000_000
+MAX_WORKBOOK_BYTES = 20_000_000  # it may hold pictures
+KINDS = {  # any other suffix is YAML
+    **dict.fromkeys((".md", ".markdown", ".mdown", ".mkd"), "markdown"),
+    **dict.fromkeys((".txt", ".text"), "text"),
+    **dict.fromkeys((".csv", ".tsv"), "table"),
+    **dict.fromkeys((".xlsx", ".xlsm"), "workbook"),
+    **dict.fromkeys((".json", ".jsonld"), "json"),
+}
+SAVE_AS = {
+    **dict.fromkeys((".xls", ".ods", ".numbers"), ".xlsx or .csv"),
+    **dict.fromkeys((".doc", ".docx", ".odt", ".rtf", ".pdf", ".pages", ".html", ".htm"), ".txt or .md"),
+}
 
 
 def read_procedure(path: str | os.PathLike[str]) -> Procedure:
     """Raises ProcedureError with the file, the line and the cause."""
+    return import_procedure(path)[0]
+
+
+def import_procedure(path: str | os.PathLike[str]) -> tuple[Procedure, list[Remark]]:
+    """The procedure, and what was left out of its document or proposed for it, by line."""
     path = Path(path)
+    suffix = path.suffix.lower()
+    if suffix in SAVE_AS:
+        raise ProcedureError(f"{path}: a {suffix} file cannot be read as a procedure; save it as {SAVE_AS[suffix]}")
+    kind = KINDS.get(suffix)
+    most = MAX_WORKBOOK_BYTES if kind == "workbook" else MAX_FILE_BYTES
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
+            data = file.read(most + 1)
     except OSError as error:
         raise ProcedureError(f"{path}: cannot read the procedure: {error.strerror}") from error
-    if len(data) > MAX_FILE_BYTES:
-        raise ProcedureError(f"{path}: too large for a procedure, which is YAML of at most {MAX_FILE_BYTES:,} bytes")
+    if len(data) > most:
+        raise ProcedureError(f"{path}: too large for a procedure, which holds at most {most:,} bytes")
     try:
-        return _read_document(nodes.parse(data), default_name=path.stem)
+        return _imported(data, kind, path.stem) if kind else (_read_document(nodes.parse(data), path.stem), [])
     except Problem as problem:
         raise ProcedureError(f"{path}:{problem.line}: {problem}") from problem
+
+
+def _imported(data: bytes, kind: str, default_name: str) -> tuple[Procedure, list[Remark]]:
+    from stepwatch.protocols.procedure.importing import documents, json_steps
+    from stepwatch.protocols.tables import decoded
+
+    if kind == "json":
+        root = json_steps.parse_json(decoded(data))
+        if root is None or json_steps.is_own_form(root):
+            return _read_document(root, default_name), []
+        outline = json_steps.read_json(root)
+    else:
+        outline = documents.read_outline(data, kind)
+    return documents.procedure_from(outline, default_name), sorted(outline.remarks, key=lambda remark: remark.line)
 
 
 def _read_document(root: nodes.Node | None, default_name: str) -> Procedure:

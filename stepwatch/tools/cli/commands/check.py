@@ -14,7 +14,7 @@ import click
 @click.option("--json", "as_json", is_flag=True, help="Print it as JSON, which is itself a valid procedure file.")
 @click.option("--dot", "as_dot", is_flag=True, help="Print its graph for Graphviz.")
 def command(procedure: Path, as_json: bool, as_dot: bool) -> None:
-    """Show a procedure as understood, with its graph."""
+    """Show a procedure as understood, with its graph. It may be YAML, or any file that `import` takes."""
     from stepwatch.protocols.procedure import read_procedure
     from stepwatch.protocols.procedure.drawing import to_dot, to_outline
 

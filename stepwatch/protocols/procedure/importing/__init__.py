@@ -1,0 +1,1 @@
+"""Procedures out of the documents that people already have."""

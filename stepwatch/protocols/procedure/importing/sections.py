@@ -1,0 +1,93 @@
+"""Groups a document's blocks under their headings, and tells what each section is about."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+
+from stepwatch.protocols.procedure.importing.outline import LABEL, Block
+from stepwatch.protocols.procedure.importing.plain_text import NAMED_STEP, is_label, split_mark
+from stepwatch.protocols.procedure.importing.wording import is_instruction, topic
+
+
+@dataclass
+class Section:
+    heading: Block | None
+    topic: str | None  # its heading's, or else that of the nearest heading around it
+    blocks: list[Block] = field(default_factory=list)
+
+
+def sections_of(blocks: list[Block]) -> list[Section]:
+    sections = [Section(None, None)]
+    around: list[tuple[int, str | None]] = []
+    for block in _headings_as_steps(_items_as_headings(blocks)):
+        if block.kind == "heading":
+            around = [(level, about) for level, about in around if level < block.level]
+            about = topic(block.text) or (around[-1][1] if around else None)
+            around.append((block.level, about))
+            sections.append(Section(block, about))
+            continue
+        if _ends_aside(sections[-1], block):
+            around = [(level, about) for level, about in around if about != "aside"]
+            sections.append(Section(None, around[-1][1] if around else None))
+        sections[-1].blocks.append(block)
+    return sections
+
+
+def _ends_aside(section: Section, block: Block) -> bool:
+    """Steps often follow a list of supplies with no heading of their own."""
+    if section.topic != "aside" or not section.blocks or not section.heading or block.level > 1:
+        return False
+    if section.heading.level == LABEL:
+        changes = block.is_item and block.kind != next((b.kind for b in reversed(section.blocks) if b.level < 2), None)
+        if (block.apart or changes) and ((" " in block.text and is_instruction(block.text)) or block.mark == "1"):
+            return True
+    first = block.mark == "1" or NAMED_STEP.match(block.mark)
+    return bool(first) and not section.blocks[-1].mark and section.blocks[-1].is_item and is_instruction(block.text)
+
+
+def _items_as_headings(blocks: list[Block]) -> list[Block]:
+    """An SOP numbers its headings as it does its steps: "1. Purpose", "2. Equipment", "3. Procedure", "3.1 Open"."""
+    tops = [block for block in blocks if block.mark and block.level == 1]
+    known = [block for block in tops if is_label(block.text) and topic(block.text)]
+    if len(known) < 2 or 2 * len(known) < len(tops):
+        return blocks
+    return [
+        replace(block, kind="heading", level=LABEL - 1)
+        if block.mark and block.level == 1 and len(block.text.split()) < 8
+        else replace(block, level=max(block.level - 1, block.is_item))
+        if block.kind != "heading"
+        else block
+        for block in blocks
+    ]
+
+
+def _headings_as_steps(blocks: list[Block]) -> list[Block]:
+    """A heading such as "Step 3: Lift the lid" becomes an item, with what stands under it inside it."""
+    headings = [block for block in blocks if block.kind == "heading"]
+    outline_levels = {h.level for h in headings if split_mark(h.text)[0] and topic(split_mark(h.text)[1])}
+    numbered: dict[int, int] = defaultdict(int)
+    for heading in headings:
+        numbered[heading.level] += bool(split_mark(heading.text)[0])
+    changed: list[Block] = []
+    open_level = 0  # of the heading that is now an item
+    aside = False  # under a lesser heading within it, such as "Tools"
+    for block in blocks:
+        mark, text = split_mark(block.text)
+        if block.kind != "heading" and NAMED_STEP.match(block.mark) and open_level in (0, LABEL):
+            # As a line of text, it is a heading only if it is not a whole sentence.
+            open_level, aside = LABEL * (block.level == 1 and not block.text.endswith((".", "!"))), False
+            changed.append(block)
+        elif block.kind != "heading":
+            kind = "quote" if aside else block.kind
+            changed.append(replace(block, kind=kind, level=block.level + 1) if open_level else block)
+        elif NAMED_STEP.match(mark) or (mark and block.level not in outline_levels and numbered[block.level] > 1):
+            open_level, aside = block.level, False
+            changed.append(Block("numbered", block.line, text, 1, mark))
+        elif open_level and block.level > open_level:
+            aside = topic(block.text) == "aside"
+            changed.append(replace(block, kind="quote" if aside else "paragraph", level=1))
+        else:
+            open_level, aside = 0, False
+            changed.append(replace(block, text=text))
+    return changed
