@@ -8,7 +8,7 @@ import numpy as np
 from scipy.io import wavfile
 from scipy.signal import resample_poly
 
-from stepwatch.pipelines.capture import SAMPLE_RATE
+from stepwatch.pipelines.capture import SAMPLE_RATE, Capture
 from stepwatch.pipelines.capture.gstreamer import gst, parse
 from tests.videos import MUXERS, write_with
 
@@ -34,8 +34,10 @@ def sound_track(script, seconds=0, **voice):
 
 
 def add_speech(video, script, path, **voice):
-    """Copies a video to `path`, with [(start, sentence)] as its sound. A sentence takes about 0.4 s a word."""
-    return add_sound(video, sound_track(script, **voice), path)
+    """Copies an H.264 video to `path`, with [(start, sentence)] as its sound. A word takes about 0.35 s."""
+    with Capture(str(video), fps=1) as capture:  # GStreamer ignores an MP4's track that is far shorter than the rest
+        seconds = capture.duration or 0
+    return add_sound(video, sound_track(script, seconds, **voice), path)
 
 
 def add_sound(video, samples, path, *, start=0, encoder="voaacenc", form="rate=48000,channels=2"):

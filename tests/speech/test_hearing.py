@@ -60,6 +60,15 @@ def test_a_narrated_video_gives_its_words_at_their_times(narrated):
     assert transcribe_file(narrated) == lines
 
 
+def test_a_live_source_is_heard(tmp_path):
+    video = add_speech(make_video(tmp_path / "silent.mp4", seconds=4), SCRIPT[:1], tmp_path / "narrated.mp4")
+    with Hearing() as hearing, Capture(str(video), fps=4, realtime=True, on_audio=hearing.feed) as capture:
+        hearing.live = capture.live
+        lines = [line for frame in capture for line in hearing.lines_until(frame.t)]
+        (line,) = lines + hearing.finish()
+    assert ("hands" in line.text, line.start) == (True, pytest.approx(1, abs=0.3))
+
+
 def test_a_file_gives_the_same_however_slow_the_model_or_small_the_backlog(narrated, transcribing, monkeypatch):
     transcribing(words)
     quick = follow(narrated)

@@ -41,6 +41,7 @@ class Sound:
         self._relay: Any = None
         self._thread: threading.Thread | None = None
         self._unreadable: str | None = None
+        self._error: str | None = None
         self._closed = False
         self._reached = 0.0
 
@@ -138,10 +139,13 @@ class Sound:
         Gst = gst()
         waiting_since = time.monotonic()
         while not (self._closed or self.problem):
+            # Read at every turn, which also keeps the bus empty; acted on only after the last good sound.
+            if (message := self._pipeline.get_bus().pop_filtered(Gst.MessageType.ERROR)) and not self._error:
+                self._error = explain(message)
             if (sample := self._sink.emit("try-pull-sample", round(POLL_SECONDS * Gst.SECOND))) is not None:
                 return sample
-            if message := self._pipeline.get_bus().pop_filtered(Gst.MessageType.ERROR):
-                self.lacks(self._unreadable or f"its sound cannot be decoded: {explain(message)}")
+            if self._error:
+                self.lacks(self._unreadable or f"its sound cannot be decoded: {self._error}")
             elif self._sink.get_property("eos"):
                 break
             elif self._relay is None and time.monotonic() - waiting_since > STALL_SECONDS:  # a camera may be muted
