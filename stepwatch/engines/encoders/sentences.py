@@ -5,25 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Encoding, Tokenizer
+from tokenizers import Tokenizer
 
 from stepwatch.engines.encoders.cache import prepared_graph
-from stepwatch.engines.encoders.catalog.language import MINILM, TOKENIZER_FILE
+from stepwatch.engines.encoders.catalog.language import DEBERTA_NLI, MINILM, MOST_TOKENS, TOKENIZER_FILE
 from stepwatch.engines.encoders.interface import EncoderIdentity
 from stepwatch.engines.encoders.onnx_runtime import open_session
 
 MOST_CHARACTERS = 1000
-MOST_TOKENS = 192
-
-
-class Passage(NamedTuple):
-    vector: NDArray[np.float32]  # [D], of unit length
-    tokens: NDArray[np.float32]  # [T, D], each token in its context
-    spans: list[tuple[int, int]]  # The characters of each token
 
 
 class TokenModel:
@@ -34,11 +26,11 @@ class TokenModel:
         self._tokenizer.enable_truncation(MOST_TOKENS)
         self._tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text stays text.
 
-    def _run(self, *texts: str) -> tuple[NDArray[np.float32], Encoding]:
+    def _run(self, *texts: str) -> NDArray[np.float32]:
         # Lone surrogates, which JSON can hold, are not text to the tokenizer.
         first, *second = (text[:MOST_CHARACTERS].encode(errors="replace").decode() for text in texts)
         encoding = self._tokenizer.encode(first, second[0] if second else None)
-        return self._session.run(None, {"token_ids": np.array([encoding.ids], np.int32)})[0][0], encoding
+        return self._session.run(None, {"token_ids": np.array([encoding.ids], np.int32)})[0][0]
 
 
 class SentenceEncoder(TokenModel):
@@ -47,19 +39,27 @@ class SentenceEncoder(TokenModel):
         self.identity = identity
         self.width: int = self._session.get_outputs()[0].shape[-1]
 
-    def read(self, text: str) -> Passage:
-        tokens, encoding = self._run(text)
-        mean = tokens.mean(axis=0)
-        return Passage(mean / np.linalg.norm(mean), tokens[1:-1], encoding.offsets[1:-1])
-
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """N texts to [N, D], of unit length."""
         if isinstance(texts, str):
             raise TypeError("expected a sequence of texts, got one string")
-        return np.array([self.read(text).vector for text in texts], np.float32).reshape(-1, self.width)
+        means = np.array([self._run(text).mean(axis=0) for text in texts], np.float32).reshape(-1, self.width)
+        return means / np.linalg.norm(means, axis=1, keepdims=True)
+
+
+class EntailmentModel(TokenModel):
+    def doubt(self, premise: str, hypothesis: str) -> float:
+        """The log-odds that the hypothesis does not follow from the premise."""
+        follows, neutral, contradicts = self._run(premise, hypothesis)
+        return float(np.logaddexp(neutral, contradicts) - follows)
 
 
 @cache
 def load_sentence_encoder() -> SentenceEncoder:
     identity = EncoderIdentity(MINILM.name, f"{MINILM.repository}@{MINILM.revision}", "mean of tokens, unit length")
     return SentenceEncoder(prepared_graph(MINILM, *MINILM.default_graphs), identity)
+
+
+@cache
+def load_entailment_model() -> EntailmentModel:
+    return EntailmentModel(prepared_graph(DEBERTA_NLI, *DEBERTA_NLI.default_graphs))

@@ -1,9 +1,51 @@
-"""Recognises a line that puts an earlier mistake right."""
+"""Recognises a line that puts an earlier mistake right, by the ways in which English says so."""
+
+from __future__ import annotations
 
 import re
 
-_CUES = re.compile(r"\b(redid|redo\w*|undid|corrected|the right one|the extra)\b", re.IGNORECASE)
+from stepwatch.engines.encoders.sentences import MOST_CHARACTERS
+
+PLAIN, LIKELY, UNLIKELY = 0.95, 0.8, 0.02
+
+
+def _any_of(*patterns: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{'|'.join(patterns)})\b", re.IGNORECASE)
+
+
+_SAYS_SO = _any_of(
+    r"re-?(did|do|does|done|doing|made|makes?|making)",
+    r"correct(s|ed|ing|ion)|rectif(y|ies|ied|ying)|remed(ies|ied)|compensat(e|es|ed|ing)",
+    r"(to|and) (fix|correct) (it|that|this|the)",
+    r"(fix|undo|undid|realis|realiz|notic|catch|caught|spott)\w* (\w+ ){1,2}(mistake|error|slip)",
+    r"(start|begin|began)\w* (over|again|afresh|anew)|from scratch|(this|second) time (a?round )?\w+ly|\w+ly this time",
+    r"(put|puts|putting|set|sets|setting) (it|that|this|things) right|ma(de|kes?|king) up (for|the difference)",
+    r"(go|goes|going|went) back (and|to)",
+)
+_UNDOING = _any_of(
+    r"(remov|swap|replac|exchang|discard|switch|retriev|reposition|refit|re-?tighten|re-?adjust|fix|loosen)\w*",
+    r"(tak|took|pull|peel|pour|scoop|drain|let|fish|pick|thr[oe]w|com|came|wip|clean|mop|top)\w* (\w+ ){0,4}(out|off|up|away)",
+    r"again|back",
+)
+_SETTING_RIGHT = _any_of(
+    r"(the|a) (right|correct|proper) (?!side|hand|arm|leg|angle|of\b|and\b)\w+|correctly|properly",
+    r"the (extra|excess|surplus|missing|forgotten|spill|spilled|spilt|mess)",
+    r"should (have|be)|where it belongs|by (mistake|accident)",
+    r"and (\w+ ){1,8}instead(?! of)",
+)
+_REMOVING_THE_WRONG = _any_of(
+    r"(remov|swap|replac|exchang|discard|retriev)\w* (\w+ ){0,5}(wrong|incorrect)",
+    r"(tak|took|pull|thr[oe]w)\w* (out |off |away )?the (wrong|incorrect) (\w+ ){1,3}(back|and)",
+    r"add\w* (\w+ ){0,2}the (missing|forgotten)",
+)
+_DENIED = _any_of(r"(not|never|without|cannot|fail\w* to|\w+n['\u2019]t)( \w+){0,4} (\w+ly|re-?d\w+|correct\w*|fix\w*)")
 
 
 def correction_chance(text: str) -> float:
-    return 0.9 if _CUES.search(text) else 0.02
+    """That the line puts an earlier mistake right. It cannot know whether there was one, or whether a step says this."""
+    text = text[:MOST_CHARACTERS]
+    if _DENIED.search(text):
+        return UNLIKELY
+    if _SAYS_SO.search(text) or _REMOVING_THE_WRONG.search(text):
+        return PLAIN
+    return LIKELY if _UNDOING.search(text) and _SETTING_RIGHT.search(text) else UNLIKELY

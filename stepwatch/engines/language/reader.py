@@ -4,31 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from stepwatch.engines.arrays import Floats
-from stepwatch.engines.encoders.sentences import load_sentence_encoder
-from stepwatch.engines.language.comparison import Comparison, Difference
-from stepwatch.engines.language.representations import represent
-from stepwatch.protocols.quantities import find_quantities
+from stepwatch.engines.language.comparison import Comparison
+from stepwatch.engines.language.judge import judge
+from stepwatch.engines.language.matching import Matcher
+from stepwatch.engines.language.sentence import Sentence, read
 
 
 class StepReader:
+    """Every answer rests on one line and the steps' texts, never on other lines."""
+
     def __init__(self, step_texts: Sequence[str], representation: str = "raw") -> None:
-        self._texts, self._representation = list(step_texts), representation
-        self._vectors = load_sentence_encoder().encode([represent(text, representation) for text in step_texts])
+        self._steps = [Sentence(text) for text in step_texts]
+        self._matcher = Matcher(self._steps, representation)
 
     def log_likelihoods(self, text: str) -> Floats:
-        vector = load_sentence_encoder().read(represent(text, self._representation)).vector
-        scores = 25 * np.append(self._vectors @ vector, 0.4).astype(float)
-        return scores - scores.max()
+        """[steps + 1] in nats, with a maximum of 0. The last is for belonging to no step."""
+        return self._matcher.log_likelihoods(read(text))
 
     def compare(self, pairs: Sequence[tuple[int, str]]) -> list[Comparison]:
-        return [self._compare(self._texts[step], line) for step, line in pairs]
-
-    def _compare(self, step: str, line: str) -> Comparison:
-        for seen in find_quantities(line):
-            asked = [quantity for quantity in find_quantities(step) if quantity.comparable(seen)]
-            if asked and not any(quantity.allows(seen) for quantity in asked):
-                return Comparison(0.95, differences=[Difference("amount", asked[0].text, seen.text)])
-        return Comparison(0.05)
+        """Compares each line with the step of the given index."""
+        return [judge(self._steps[step], read(text)) for step, text in pairs]

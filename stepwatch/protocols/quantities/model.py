@@ -45,13 +45,19 @@ class Quantity(NamedTuple):
                 return True
         return False
 
+    def plus(self, other: Quantity) -> Quantity:
+        """The sum of two comparable quantities, in this one's unit. Not for temperatures."""
+        size = in_base_units(1, 1, next(iter(readings(self.unit))))[0]
+        low, high = self.low + other.low, self.high + other.high
+        return self._replace(low=low, high=high, written=(low / size, high / size))
+
     def _pairings(self, other: Quantity) -> list[tuple[tuple[str, float, float], tuple[str, float, float]]]:
         """An ounce may be a weight or a volume, and a bare degree is on either scale: any reading may be meant."""
         return [
             (mine, theirs)
             for dimension, mine in self._readings()
             for other_dimension, theirs in other._readings()
-            if dimension == other_dimension
+            if dimension == other_dimension and (self.unit != other.unit or mine[0] == theirs[0])
         ]
 
     def _readings(self) -> list[tuple[str, tuple[str, float, float]]]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from stepwatch.engines.encoders.catalog.spec import WEIGHTS_FILE, EncoderSpec
 
 TOKENIZER_FILE = "tokenizer.json"
+MOST_TOKENS = 192
 
 MINILM = EncoderSpec(
     name="minilm",
@@ -21,4 +22,19 @@ MINILM = EncoderSpec(
     writer="stepwatch.engines.encoders.graphs.language:write_sentence_graph",
 )
 
-SPECS: tuple[EncoderSpec, ...] = (MINILM,)
+DEBERTA_NLI = EncoderSpec(
+    name="deberta-nli",
+    purpose="comparing text with its step",
+    licence="MIT",
+    repository="MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
+    revision="6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+    sha256_by_file={
+        WEIGHTS_FILE: "06d6fd89edd4f97816831626daafbdb0b029cf63bae8edc0bccab1d64e2e7707",
+        TOKENIZER_FILE: "05402ffae6dd382a8491b1d29bfc139bec5d332662e86a026f433ce54c25c202",
+    },
+    download_megabytes=378,
+    default_graphs=("entailment-int8",),
+    writer="stepwatch.engines.encoders.graphs.language:write_entailment_graph",
+)
+
+SPECS = MINILM, DEBERTA_NLI

@@ -1,0 +1,61 @@
+"""Scores how well a line fits each step of a procedure."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from stepwatch.engines.arrays import Floats
+from stepwatch.engines.language.amounts import amounts_in, compare_amounts
+from stepwatch.engines.language.omissions import is_bare_omission
+from stepwatch.engines.language.representations import represent
+from stepwatch.engines.language.sentence import Sentence, meaning
+
+# Nats for each of `Matcher.clues`, and the score of belonging to no step, by multinomial logistic regression.
+WEIGHTS = np.array([15.0, 5.5, 3.1, 3.6, -2.3])
+NO_STEP = 9.3
+UNRELATED = 0.3  # The cosine of two words that have nothing to do with each other.
+BY_CHANCE = 0.2  # What keeps one word from ruling a step out.
+
+
+class Matcher:
+    def __init__(self, steps: Sequence[Sentence], representation: str) -> None:
+        self._steps, self._representation = steps, representation
+        self._vectors = [meaning(represent(step.text, representation)) for step in steps]
+        self._rarities = [
+            np.log([(len(steps) + 1) / sum(other.has(word) for other in steps) for word in step.content])
+            for step in steps
+        ]
+
+    def log_likelihoods(self, line: Sentence) -> Floats:
+        if is_bare_omission(line):  # "Skipped this step" fits any step, and the order must decide.
+            return np.append(np.zeros(len(self._steps)), -NO_STEP if self._steps else 0.0)
+        scores = np.append(self.clues(line) @ WEIGHTS, NO_STEP)
+        return scores - scores.max()
+
+    def clues(self, line: Sentence) -> Floats:
+        """For each step: the sentences' cosine, the share of its words that the line has, how far the line's words
+        single it out, whether a quantity agrees, and whether only one of the two has a quantity."""
+        if not self._steps:
+            return np.zeros((0, len(WEIGHTS)))
+        told = [word for word in line.content if word not in line.doer]
+        found = _relatedness([[step.likeness(word) for word in told] for step in self._steps])
+        singled_out = np.log((found + BY_CHANCE) / (found.mean(axis=0) + BY_CHANCE)).sum(axis=1)
+        vector = meaning(represent(line.text, self._representation))
+        measures = any(amount.quantity.unit for amount in amounts_in(line))
+        rows = []
+        for step, step_vector, rarity, evidence in zip(
+            self._steps, self._vectors, self._rarities, singled_out, strict=True
+        ):
+            covered = _relatedness([line.likeness(word) for word in step.content]) @ rarity / (rarity.sum() or 1.0)
+            amounts = compare_amounts(step, line)
+            alone = (measures or bool(amounts_in(step))) and not (amounts.agreed or amounts.differing)
+            rows.append(
+                [step_vector @ vector, covered, evidence / np.sqrt(len(told) or 1), bool(amounts.agreed), alone]
+            )
+        return np.array(rows, float)
+
+
+def _relatedness(likeness: list[float] | list[list[float]]) -> Floats:
+    return np.clip((np.array(likeness, float) - UNRELATED) / (1 - UNRELATED), 0, 1)

@@ -1,0 +1,53 @@
+"""Rewrites a step and a line so that they differ only where an entailment model is a good judge.
+
+Such a model cannot convert units, and takes "the nurse" for news that the step does not hold.
+"""
+
+from __future__ import annotations
+
+import re
+
+from stepwatch.engines.language.amounts import Amounts
+from stepwatch.engines.language.grammar import base_form
+from stepwatch.engines.language.sentence import Sentence
+
+LONGEST_PREMISE = 400  # Characters, so that a step and a line fit the model together.
+_SENTENCE = re.compile(r".+?(?:[.!?;]\s|$)")
+
+Edit = tuple[tuple[int, int], str]
+
+
+def restate(line: Sentence, step: Sentence, amounts: Amounts) -> str:
+    """The line as a command, with the step's words for each quantity that agrees."""
+    edits = [(done.phrase.span, wanted.quantity.text) for wanted, done in amounts.agreed]
+    if line.doer and not any(step.has(word) for word in line.doer):
+        edits.append(_without_doer(line))
+    return edited(line.text, edits)
+
+
+def premise(step: Sentence, line: Sentence) -> str:
+    """The step or, of a long one, the sentences that share most with the line."""
+    sentences = list(_SENTENCE.finditer(step.text))
+
+    def shared(sentence: re.Match[str]) -> int:
+        return sum(line.has(word) for word in step.content if sentence.start() <= word.span[0] < sentence.end())
+
+    while len(sentences) > 1 and sum(len(sentence.group()) for sentence in sentences) > LONGEST_PREMISE:
+        sentences.remove(min(reversed(sentences), key=shared))
+    return "".join(sentence.group() for sentence in sentences).rstrip(". ") + "."
+
+
+def edited(text: str, edits: list[Edit]) -> str:
+    for (start, stop), replacement in sorted(edits, reverse=True):
+        text = text[:start] + replacement + text[stop:]
+    return text
+
+
+def _without_doer(line: Sentence) -> Edit:
+    start, stop = line.doer[0].span[0], line.doer[-1].span[1]
+    after = next((word for word in line.words if word.span[0] >= stop and word.tag != "auxiliary"), None)
+    passive = after and after.text.endswith("ed") and re.search(r"\b(is|was|being)\b", line.text[stop : after.span[0]])
+    replacement = "someone"
+    if after and after.tag == "verb" and not passive:
+        stop, replacement = after.span[1], base_form(after.text)
+    return (start, stop), replacement if start else replacement.capitalize()

@@ -1,0 +1,104 @@
+"""A step or a line, with everything that is worked out from it alone."""
+
+from __future__ import annotations
+
+import unicodedata
+from functools import cache, cached_property, lru_cache
+
+import numpy as np
+
+from stepwatch.engines.arrays import Floats
+from stepwatch.engines.encoders.sentences import MOST_CHARACTERS, load_sentence_encoder
+from stepwatch.engines.language.grammar import PEOPLE, is_english, stems
+from stepwatch.engines.language.roles import Phrase, group
+from stepwatch.engines.language.words import Word, read_words
+
+CONTENT = ("noun", "verb", "adverb")
+CLAUSE_ENDS = ("stop", "comma", "conjunction", "subordinator")
+LEAST_ENGLISH = 0.5  # The share of a text's words that the dictionary must know.
+_PEOPLE_AND_THINGS = {
+    "person": "thing",
+    "worker": "tool",
+    "man": "material",
+    "woman": "container",
+    "specialist": "substance",
+}
+
+
+class Sentence:
+    def __init__(self, text: str) -> None:
+        self.is_cut = len(text) > MOST_CHARACTERS
+        self.text = " ".join(unicodedata.normalize("NFC", text[:MOST_CHARACTERS]).split())
+        self.words = read_words(self.text)
+        self.phrases = group(self.words)
+        self.things = [phrase for phrase in self.phrases if phrase.head.tag == "noun"]
+        self.verbs = [word for word in self.words if word.tag == "verb"]
+        self.content = [word for word in self.words if word.tag in CONTENT and word.text != "'s"]
+        self._stems = frozenset(stem for word in self.content for stem in stems(word.text))
+
+    def has(self, word: Word) -> bool:
+        """Whether any form of the word is here."""
+        return not self._stems.isdisjoint(stems(word.text))
+
+    def quote(self, *parts: Word | Phrase) -> str:
+        return self.text[parts[0].span[0] : parts[-1].span[1]]
+
+    def likeness(self, word: Word) -> float:
+        """How near the nearest word here comes to this one: 1 for a form of it, and about 0.3 for nothing like it."""
+        if self.has(word):
+            return 1.0
+        return float((self._word_vectors @ meaning(word.text)).max(initial=0.0))
+
+    def clause(self, word: Word) -> list[Word]:
+        return next((clause for clause in self.clauses if word in clause), [word])
+
+    @cached_property
+    def clauses(self) -> list[list[Word]]:
+        clauses: list[list[Word]] = [[]]
+        for word in self.words:
+            if word.tag in CLAUSE_ENDS:
+                clauses.append([])
+            else:
+                clauses[-1].append(word)
+        return [clause for clause in clauses if clause]
+
+    @cached_property
+    def doer(self) -> list[Word]:
+        """The words that name who did it, where the first verb has a person as its subject."""
+        first_verb = next((index for index, word in enumerate(self.words) if word.tag in ("verb", "auxiliary")), 0)
+        subject: list[Word] = []
+        for word in reversed(self.words[:first_verb]):
+            if word.text in PEOPLE:
+                return [word]
+            if word.tag in ("noun", "determiner") or (word.tag == "filler" and subject):
+                subject.insert(0, word)
+            if word.tag not in ("noun", "adverb", "filler"):
+                break
+        names = [word.text for word in subject if word.tag == "noun"]
+        return subject if names and meaning(f"the {names[-1]}") @ _personhood() > 0 else []
+
+    @property
+    def in_english(self) -> bool:
+        spelled = [word.text for word in self.words if word.text.isalpha()]
+        return sum(map(is_english, spelled)) >= LEAST_ENGLISH * len(spelled)
+
+    @cached_property
+    def _word_vectors(self) -> Floats:
+        vectors = [meaning(word.text) for word in self.content]
+        return np.array(vectors, np.float32).reshape(-1, load_sentence_encoder().width)
+
+
+@lru_cache(maxsize=256)
+def read(text: str) -> Sentence:
+    """A line is read once, though it is first matched and later compared."""
+    return Sentence(text)
+
+
+@lru_cache(maxsize=10_000)
+def meaning(text: str) -> Floats:
+    return load_sentence_encoder().encode([text])[0]
+
+
+@cache
+def _personhood() -> Floats:
+    return np.sum([meaning(f"the {who}") - meaning(f"the {what}") for who, what in _PEOPLE_AND_THINGS.items()], axis=0)

@@ -1,0 +1,118 @@
+"""Splits a text into words, and tells the verbs from the names of things."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from stepwatch.engines.language.grammar import CLASS_BY_WORD, FILLERS, PEOPLE, is_plural, lemmas, verb_form
+from stepwatch.protocols.quantities import Quantity, find_quantities
+
+_WORD = re.compile(r"n't\b|'(?:s|re|m|ve|ll|d)\b|[^\W_]+?(?=n't\b)|[^\W_]+(?:[-./][^\W_a-z]\w*)*|[^\s\-\"'*_`]")
+_BEGINS_A_THING = ("determiner", "quantity", "pronoun")
+_FOLLOWS_A_VERB = (*_BEGINS_A_THING, "preposition", "particle", "adverb")
+
+
+@dataclass(eq=False)
+class Word:
+    text: str  # In lower case.
+    span: tuple[int, int]
+    tag: str  # A closed class, or "verb", "noun" (with what describes it), "adverb", "quantity" or "filler".
+    quantity: Quantity | None = None
+
+
+_EDGE = Word("", (0, 0), "stop")
+
+
+def read_words(text: str) -> list[Word]:
+    words = _split(text)
+    has_verb = commanding = False
+    before = _EDGE
+    for index, word in enumerate(words):
+        following = [*words[index + 1 : index + 5], _EDGE, _EDGE]
+        if word.tag == "noun" and _is_verb(word, before, following, has_verb, commanding):
+            word.tag = "verb"
+        elif word.tag == "auxiliary" and before.tag == "stop" and following[0].tag == "determiner":
+            word.tag = "verb"  # "Get a cloth"
+        elif word.text == "'s" and before.tag == "noun":
+            word.tag = "noun"
+        if word.tag == "verb":
+            commanding = commanding if has_verb else verb_form(word.text) == "base" and before.tag != "noun"
+            has_verb = True
+        elif word.tag in ("stop", "subordinator"):
+            has_verb = False
+        if word.tag not in ("adverb", "filler"):
+            before = word
+    return words
+
+
+def _split(text: str) -> list[Word]:
+    words, start = [], 0
+    plain = text.replace("\u2019", "'")
+    for quantity in [*find_quantities(text), None]:
+        for match in _WORD.finditer(plain, start, quantity.span[0] if quantity else len(text)):
+            words.append(Word(match.group().lower(), match.span(), _tag(match.group().lower())))
+        if quantity:
+            words.append(Word(quantity.text.lower(), quantity.span, "quantity", quantity))
+            start = quantity.span[1]
+    return words
+
+
+def _tag(word: str) -> str:
+    if word in CLASS_BY_WORD:
+        return CLASS_BY_WORD[word]
+    if word in FILLERS or not word[0].isalnum():
+        return "filler"
+    kinds = lemmas(word).keys()
+    return "adverb" if kinds == {"ADV"} or ("ADV" in kinds and word.endswith("ly")) else "noun"
+
+
+def _is_verb(word: Word, before: Word, following: list[Word], has_verb: bool, commanding: bool) -> bool:
+    form, after = verb_form(word.text), following[0]
+    if not form or (after.text == "of" and form != "past"):
+        return False
+    only_verb = lemmas(word.text).keys() == {"VERB"}
+    takes_a_thing = after.tag in _BEGINS_A_THING or after.tag == "particle"
+    if before.text in PEOPLE or before.text in ("not", "n't", "never", "which"):
+        return True
+    if before.tag == "auxiliary":
+        return form in ("past", "ing") or (form == "base" and (after.tag != "noun" or only_verb) and not has_verb)
+    if before.text == "to":
+        return form == "base" and (takes_a_thing or only_verb)
+    if before.tag in ("preposition", "negation"):
+        return form == "ing" and (after.tag != "noun" or before.text in ("by", "without"))
+    if before.tag in ("stop", "comma", "conjunction", "subordinator"):
+        if after.tag == "auxiliary" or before.text == "or" and not (takes_a_thing or only_verb):
+            return False
+        if before.tag == "stop" or (before.tag == "comma" and not has_verb) or before.text == "then":
+            return form != "s" and (after.tag != "noun" or not _opens_a_note(word, following)) or takes_a_thing
+        if form == "base":
+            return takes_a_thing or only_verb or (commanding and _reads_as_command(word, after))
+        return after.tag in _FOLLOWS_A_VERB and form != "s" or takes_a_thing or (only_verb and after.tag != "noun")
+    if before.tag in ("noun", "pronoun", "particle", "quantity"):
+        if form == "past":
+            return after.tag != "noun" or (not has_verb and before.tag == "noun")
+        if form == "ing":
+            return after.tag in _BEGINS_A_THING or (only_verb and after.tag != "noun")
+        if has_verb or after.tag == "auxiliary":
+            return after.tag == "determiner" and before.tag != "quantity" and form == "base" and only_verb
+        agrees = (form == "s") != is_plural(before.text) and before.tag != "quantity"
+        return only_verb or (agrees and after.tag in _FOLLOWS_A_VERB) or word.text in ("put", "set", "cut")
+    return False
+
+
+def _opens_a_note(word: Word, following: list[Word]) -> bool:
+    """Whether the word begins the subject of a note such as "Drain plug removed"."""
+    if lemmas(word.text).keys() == {"VERB"}:
+        return False
+    for this, after in zip(following[1:], following[2:], strict=False):
+        if this.tag == "auxiliary" or (this.tag == "noun" and verb_form(this.text) == "past" and after.tag != "noun"):
+            return True
+        if this.tag != "noun":
+            break
+    return verb_form(following[0].text) == "past" and following[1].tag != "noun"
+
+
+def _reads_as_command(word: Word, after: Word) -> bool:
+    """After "and" in an instruction: "and mix well" is a command, where "and water to the tube" names a thing."""
+    return after.tag in ("adverb", "filler", "subordinator", "noun") or after.text in ("for", "at", "by", "with")
