@@ -24,8 +24,8 @@ _SAYS_SO = _any_of(
 )
 _UNDOING = _any_of(
     r"(remov|swap|replac|exchang|discard|switch|retriev|reposition|refit|re-?tighten|re-?adjust|fix|loosen)\w*",
-    r"(tak|took|pull|peel|pour|scoop|drain|let|fish|pick|thr[oe]w|com|came|wip|clean|mop|top)\w* (\w+ ){0,4}(out|off|up|away)",
-    r"again|back",
+    r"(tak|took|pull|peel|pour|scoop|drain|let|pick|thr[oe]w|com|came|wip|clean|mop|top)\w* (\w+ ){0,4}(out|off|up)",
+    r"again|back|away",
 )
 _SETTING_RIGHT = _any_of(
     r"(the|a) (right|correct|proper) (?!side|hand|arm|leg|angle|of\b|and\b)\w+|correctly|properly",
@@ -42,7 +42,7 @@ _DENIED = _any_of(r"(not|never|without|cannot|fail\w* to|\w+n['\u2019]t)( \w+){0
 
 
 def correction_chance(text: str) -> float:
-    """That the line puts an earlier mistake right. It cannot know whether there was one, or whether a step says this."""
+    """That the line puts an earlier mistake right. Whether there was one is for the caller to know."""
     text = text[:MOST_CHARACTERS]
     if _DENIED.search(text):
         return UNLIKELY

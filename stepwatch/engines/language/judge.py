@@ -11,7 +11,7 @@ from stepwatch.engines.arrays import Floats
 from stepwatch.engines.encoders.sentences import load_entailment_model
 from stepwatch.engines.language.amounts import Amounts, compare_amounts
 from stepwatch.engines.language.comparison import Comparison, Difference, Kind
-from stepwatch.engines.language.differences import amount_differences, word_differences
+from stepwatch.engines.language.differences import amount_differences, probe, word_differences
 from stepwatch.engines.language.omissions import says_not_done
 from stepwatch.engines.language.restating import premise, restate
 from stepwatch.engines.language.sentence import Sentence, meaning
@@ -42,7 +42,7 @@ def judge(step: Sentence, line: Sentence) -> Comparison:
         return Comparison(chance)
     if says_not_done(line, step):
         return Comparison(chance, "deletion", [Difference("negation", step.text, line.text.rstrip("."))])
-    differences = word_differences(step, line, amounts, _doubt)
+    differences = word_differences(step, line, probe(step, line, amounts, _doubt))
     return Comparison(chance, _kind(step, differences[0]), differences)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import pairwise
 
-from stepwatch.engines.language.grammar import base_form
+from stepwatch.engines.language.grammar import base_form, stems
 from stepwatch.engines.language.sentence import CONTENT, Sentence
 from stepwatch.engines.language.words import Word
 
@@ -25,6 +25,13 @@ def denials(sentence: Sentence) -> list[list[Word]]:
 
 def denied_words(sentence: Sentence) -> list[Word]:
     return [word for denial in denials(sentence) for word in denial if word.tag in CONTENT and not _is_empty(word)]
+
+
+def affirmed(denial: list[Word], other: Sentence) -> Word | None:
+    """The word of the other sentence that says, undenied, the first thing that this denies."""
+    first = next((word for word in denial if word.tag in CONTENT and not _is_empty(word)), None)
+    forms = [word for word in other.content if first and stems(word.text) & stems(first.text)]
+    return forms[0] if forms and not set(forms) & set(denied_words(other)) else None
 
 
 def is_bare_omission(line: Sentence) -> bool:

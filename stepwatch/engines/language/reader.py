@@ -8,6 +8,7 @@ from stepwatch.engines.arrays import Floats
 from stepwatch.engines.language.comparison import Comparison
 from stepwatch.engines.language.judge import judge
 from stepwatch.engines.language.matching import Matcher
+from stepwatch.engines.language.restating import in_full
 from stepwatch.engines.language.sentence import Sentence, read
 
 
@@ -24,4 +25,4 @@ class StepReader:
 
     def compare(self, pairs: Sequence[tuple[int, str]]) -> list[Comparison]:
         """Compares each line with the step of the given index."""
-        return [judge(self._steps[step], read(text)) for step, text in pairs]
+        return [judge(in_full(self._steps[step], read(text), self._steps), read(text)) for step, text in pairs]

@@ -6,10 +6,12 @@ Such a model cannot convert units, and takes "the nurse" for news that the step 
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from stepwatch.engines.language.amounts import Amounts
-from stepwatch.engines.language.grammar import base_form
-from stepwatch.engines.language.sentence import Sentence
+from stepwatch.engines.language.grammar import base_form, stems
+from stepwatch.engines.language.roles import Phrase
+from stepwatch.engines.language.sentence import Sentence, read
 
 LONGEST_PREMISE = 400  # Characters, so that a step and a line fit the model together.
 _SENTENCE = re.compile(r".+?(?:[.!?;]\s|$)")
@@ -23,6 +25,22 @@ def restate(line: Sentence, step: Sentence, amounts: Amounts) -> str:
     if line.doer and not any(step.has(word) for word in line.doer):
         edits.append(_without_doer(line))
     return edited(line.text, edits)
+
+
+def in_full(step: Sentence, line: Sentence, steps: Sequence[Sentence]) -> Sentence:
+    """The step with "the pads" written out as "the brake pads", if the line and another step both call them so."""
+    edits = []
+    for thing in step.things:
+        names = (name for other in steps for name in other.things if len(name.words) > len(thing.words) == 1)
+        for name in names:
+            if stems(name.head.text) & stems(thing.head.text) and any(_names(name, seen) for seen in line.things):
+                edits.append((thing.span, " ".join(word.text for word in name.words)))
+                break
+    return read(edited(step.text, edits)) if edits and not step.is_cut else step
+
+
+def _names(name: Phrase, seen: Phrase) -> bool:
+    return all(any(stems(word.text) & stems(other.text) for other in seen.words) for word in name.words)
 
 
 def premise(step: Sentence, line: Sentence) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from stepwatch.engines.language.words import Word, read_words
 
 _ROLE_BY_PREPOSITION = {
-    **dict.fromkeys(("with", "using", "via", "by", "use", "uses", "used"), "tool"),
+    **dict.fromkeys(("with", "using", "via", "by", "with the help of", "by means of", "use", "uses", "used"), "tool"),
     **dict.fromkeys(("for", "during", "per", "like", "than", "about"), "manner"),
 }
 _MEASURED_ROLES = ("time", "temperature")
@@ -40,12 +40,12 @@ def group(words: list[Word]) -> list[Phrase]:
         if word.tag == "verb":
             phrases.append(Phrase("action", [word]))
             role, lead = _ROLE_BY_PREPOSITION.get(word.text, "object"), None
-        elif word.tag == "particle" and last and last.role == "action":
-            last.words.append(word)
-        elif word.tag == "noun" and last and last.words[-1].tag == "noun":
+        elif word.text == "room temperature":
+            phrases.append(Phrase("temperature", [word], lead))
+        elif last and (last.words[-1].tag, word.tag) in (("verb", "particle"), ("noun", "noun")):
             last.words.append(word)
         elif word.tag == "noun":
-            phrases.append(Phrase(role, [word], lead))
+            phrases.append(Phrase("amount" if word.text == "times" else role, [word], lead))
         elif word.quantity:
             dimension = word.quantity.dimension
             phrases.append(Phrase(dimension if dimension in _MEASURED_ROLES else "amount", [word], lead))
@@ -53,6 +53,6 @@ def group(words: list[Word]) -> list[Phrase]:
             phrases.append(Phrase("manner" if word.tag == "adverb" else "negation", [word]))
         elif word.tag == "preposition" and word.text != "of":
             role, lead = _ROLE_BY_PREPOSITION.get(word.text, "place"), word
-        elif word.tag in ("stop", "subordinator", "comma"):
+        elif word.tag in ("stop", "subordinator", "comma") or word.text in ("but", "then"):
             role, lead = "object", None
     return phrases

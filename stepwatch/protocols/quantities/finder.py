@@ -27,7 +27,9 @@ OR_LESS = _phrases("or less,or fewer,or below,or lower,at most,maximum,max")
 OR_SO = _phrases("or so,or thereabouts,give or take,ish,- ish")
 BEFORE_UNIT = _phrases("of a,of an,a,an,more,extra,additional,further,full,whole,level,heaped,heaping")
 AFTER_INCHES = {"", *".,;:)", "across", "long", "wide", "thick", "deep", "apart", "high", "from", "of", "in", "away"}
+AFTER_ONCE = {"", *".,;:)", "and", "or", "with", "to", "for", "only"}  # Elsewhere it means "as soon as".
 TIMES = {"twice": 2.0, "thrice": 3.0}
+LABELS = ("step", "steps", "figure", "page", "#")
 LONGEST_PHRASE = 4
 CLOCK_UNITS = ("day", "hour", "minute", "second")
 SMALLEST_CENTRIFUGE_G = 100
@@ -59,6 +61,8 @@ def find_quantities(text: str) -> list[Quantity]:
 def _amount(tokens: Tokens, at: int) -> Amount | None:
     if tokens[at] in TIMES:
         return Amount(TIMES[tokens[at]], "", at + 1)
+    if tokens[at] == "once" and tokens[at + 1] in AFTER_ONCE and tokens[at - 1] != "at":
+        return Amount(1.0, "", at + 1)
     if not (amount := _simple_amount(tokens, at)):
         return None
     while amount.unit in CLOCK_UNITS:  # "1 h 30 min"
@@ -130,7 +134,7 @@ def _continues(first: Amount, second: Amount, link: str) -> bool:
 
 def _is_count(tokens: Tokens, at: int, amount: Amount) -> bool:
     """Leaves out "step 3", "in half", "a third time" and the like."""
-    if tokens[at - 1] in ("step", "steps", "figure", "page", "#") or tokens[amount.stop] in ("st", "nd", "rd", "th"):
+    if tokens[at - 1] in LABELS or tokens[amount.stop] in ("st", "nd", "rd", "th"):
         return False
     return tokens[amount.stop - 1] not in PARTS or amount.value > 1 or tokens[amount.stop] in ("of", "the", *ARTICLES)
 
@@ -151,11 +155,10 @@ def _qualified(text: str, tokens: Tokens, free: int, at: int, low: Amount, high:
     if (lead and before in (AT_LEAST, MORE)) or (trail and after is OR_MORE):
         written = (high.value if strict else low.value, math.inf)
     elif (lead and before in (AT_MOST, LESS)) or (trail and after is OR_LESS):
-        top = low.value if strict else high.value
-        written = (0.0 if top > 0 else -math.inf, top)
+        written = (-math.inf, low.value if strict else high.value)
     span = tokens.spans[at - lead][0], tokens.spans[stop + trail - 1][1]
     approximate = bool(about or (trail and after is OR_SO)) or tokens[at + 1] == "couple"
-    sizes = in_base_units(*written, next(iter(readings(unit))))
+    sizes = (max(size, 0.0) for size in in_base_units(*written, next(iter(readings(unit)))))
     return Quantity(
         span, text[slice(*span)], _dimension(unit), *sizes, approximate, unit, written, strict
     ), stop + trail

@@ -8,7 +8,6 @@ from __future__ import annotations
 from functools import cache
 from typing import Any
 
-ABSOLUTE_ZERO_CELSIUS = -273.15
 BARE_DEGREE = "bare_degree"
 
 # A spelling with a capital letter must be written so. Any spelling of three letters or more may add an "s".
