@@ -34,6 +34,7 @@ def talk():
         ("Should I tighten the bolt?", "soon", WONDERING),
         ("I've just tightened the bolt.", "earlier", TELLING),
         ("That's the bolt done.", "earlier", TELLING),
+        ("The bolt is in.", "earlier", TELLING),
         ("Did I tighten the bolt?", "earlier", WONDERING),
         ("I'm not sure if I tightened the bolt.", "earlier", WONDERING),
     ],

@@ -1,5 +1,5 @@
 # Things that a worker might say, model-written and model-labelled: "step when sentence", or "- sentence" for no evidence.
-# Steps count from 1. The first three trades were used to set the cues and the weights; the last three were not.
+# Steps count from 1. The cues were adjusted on the first three trades, and then scored on the last three.
 bicycle:
   steps:
     - Remove the wheel from the frame

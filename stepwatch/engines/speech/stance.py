@@ -48,8 +48,8 @@ _REMINDER = _pattern(rf"^(?:{_ME} )?(?:don't|do not|mustn't|must not|can't) forg
 _DENIAL = _pattern(
     r"n't\b|\b(?:(?:have|has|had|did|do|does|is|are|was|wo|ca|could|should|would)nt|would(?! like))\b"
     r"|\b(?:'d(?! (?:like|better))|not|never|no|cannot|nothing|nobody|neither|without|instead of|rather than"
-    r"|skip\w{0,4}|forg[eo]t\w{0,4}"
-    r"|omit\w{0,4}|miss(?:ed|ing)|fail(?:ed)? to|unable|le(?:ave|aving|ft) (?:\w+ ){0,3}out|yet to"
+    r"|skip\w{0,4}|forg[eo]t\w{0,4}|omit\w{0,4}|miss(?:ed|ing)|fail(?:ed)? to|unable|yet to"
+    r"|le(?:ave|aving|ft) (?:\w+ ){0,3}out"
     r"|(?:should|would|could)(?:'ve| have)|(?:was|were) (?:going|about|supposed|meant)|meant to|wish)\b"
 )
 _ELSEWHERE = _pattern(
@@ -73,7 +73,7 @@ _AHEAD = _pattern(
 )
 _BEHIND = _pattern(
     rf"\b{_ME}(?:'ve\b| (?:have|had|was|were|just (?:put|cut|set|shut))\b| {_ADVERBS}{_PAST}\b)"
-    rf"|(?:'s|\bis|\bare|\bhas|\bhave) {_ADVERBS}(?:\w{{2,}}(?<!e)ed|(?:shut |cut )?(?:in|on|off|out)(?: now)?[.!]?$)\b"
+    rf"|(?:'s|\bis|\bare|\bhas|\bhave) {_ADVERBS}(?:\w{{2,}}(?<!e)ed\b|(?:shut |cut )?(?:in|on|off|out)(?: now)?[.!]?$)"
     rf"|^{_ADVERBS}{_PAST} |\b(?:already|earlier|ago|done|finished)\b"
 )
 _REMARK = _pattern(

@@ -2,8 +2,8 @@
 
 from .frames import Frame
 from .reader import Capture
-from .sound import SAMPLE_RATE
+from .sound import SAMPLE_RATE, OnAudio
 from .sources import is_video_file, source_name
 from .writer import write_video
 
-__all__ = ["SAMPLE_RATE", "Capture", "Frame", "is_video_file", "source_name", "write_video"]
+__all__ = ["SAMPLE_RATE", "Capture", "Frame", "OnAudio", "is_video_file", "source_name", "write_video"]
