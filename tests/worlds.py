@@ -9,6 +9,7 @@ import stepwatch
 from stepwatch.engines.debrief.conclusion import conclude
 from stepwatch.engines.evidence import Evidence
 from stepwatch.engines.live import Live
+from stepwatch.engines.sample import Sample
 from stepwatch.pipelines.setup import Setup
 
 PAUSE, FOREIGN, ELSEWHERE, GAP = "(pause)", "(foreign)", "(elsewhere)", "(gap)"
@@ -69,7 +70,7 @@ class World:
         """The live ticks of one run, with no database."""
         times, features, _ = self.perform(plan, **options)
         live = Live(self.setup.model, self.setup.graph)
-        return [live.update(t, vector, None) for t, vector in zip(times.tolist(), features, strict=True)]
+        return [live.update(Sample(t, vector)) for t, vector in zip(times.tolist(), features, strict=True)]
 
     def debrief(self, plan, *, finished=True, confirmed=(), **options):
         columns = zip(*(tick.observation for tick in self.follow(plan, **options)), strict=True)

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from stepwatch.engines.arrays import Floats, unit_length
-from stepwatch.engines.model import Model
+from stepwatch.engines.cues import Cue
+from stepwatch.engines.model import FrameModel
+from stepwatch.protocols.line import Line
 
 CLEAR, DARK, COVERED, UNFAMILIAR, MISSING = "clear", "dark", "covered", "unfamiliar", "missing"
 BLIND_VIEWS = {
@@ -35,12 +37,15 @@ class Evidence:
     scores: Floats  # [T, P + 1]
     strangeness: Floats  # [T]
     views: list[str]
+    lines: Sequence[Line] = ()  # in a text trace, one for each observation; beside frames, what was said
+    cues: Sequence[Cue] = ()
+    vectors: Floats | None = None  # [T, D] the frames' embeddings, kept only for ChronoFix
 
     def __iter__(self) -> Iterator[Observation]:
         return map(Observation, self.times.tolist(), self.scores, self.strangeness.tolist(), self.views)
 
 
-def appraise(model: Model, vectors: Floats) -> tuple[Floats, Floats]:
+def appraise(model: FrameModel, vectors: Floats) -> tuple[Floats, Floats]:
     """Scores [..., P + 1] and strangeness [...] for embeddings [..., D]."""
     vectors = unit_length(vectors)
     strangeness = model.familiarity.strangeness(vectors) if model.familiarity else np.zeros(vectors.shape[:-1])

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from stepwatch.engines.arrays import Floats
+from stepwatch.engines.cues import Listener
 from stepwatch.engines.evidence import CLEAR, Observation, appraise, longest_wait
 from stepwatch.engines.graph import StepGraph
 from stepwatch.engines.habits import Visit
-from stepwatch.engines.model import Model
+from stepwatch.engines.model import FrameModel
+from stepwatch.engines.sample import Sample
 from stepwatch.engines.tracking.progress import Progress, Standing
 from stepwatch.engines.tracking.tracker import Belief, Tracker
 from stepwatch.engines.tracking.warnings import Change, Warnings
-from stepwatch.engines.view import Light, ViewWatch
+from stepwatch.engines.view import ViewWatch
+from stepwatch.protocols.line import Line
 
 ANNOUNCE = 0.6  # belief that a change of step needs, besides the best path's agreement
 
@@ -27,18 +30,24 @@ class Tick(NamedTuple):
 
 
 class Live:
-    def __init__(self, model: Model, graph: StepGraph) -> None:
+    def __init__(self, model: FrameModel, graph: StepGraph) -> None:
         self._model, self._none = model, len(graph)
         self._view, self._tracker = ViewWatch(model), Tracker(model, graph)
         self._progress, self.warnings = Progress(model, graph), Warnings(model, graph)
+        self._listener = Listener(graph, model.habits.typical_seconds)
         self._clear_at: float | None = None
         self._announced_until = 0.0
         self.under_way: Visit | None = None
 
-    def update(self, t: float, vector: Floats, light: Light | None) -> Tick:
+    def worth_keeping(self, lines: Sequence[Line]) -> Sequence[Line]:
+        """Chatter is not stored, unless ChronoFix is to read every word."""
+        return lines if self._model.chronofix else [line for line in lines if any(self._listener.cues([line]))]
+
+    def update(self, sample: Sample) -> Tick:
+        t, vector, light, _, lines = sample
         scores, strangeness = appraise(self._model, vector)
         observation = Observation(t, scores, float(strangeness), self._view.update(t, float(strangeness), light))
-        belief = self._tracker.update(observation)
+        belief = self._tracker.update(observation, self._listener.live_cues(lines, t))
 
         self._clear_at = t if self._clear_at is None else self._clear_at
         blind = t - self._clear_at > (longest_wait(self._model.interval) if observation.view == CLEAR else 0.5)

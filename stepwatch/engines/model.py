@@ -8,6 +8,7 @@ from typing import NamedTuple
 from stepwatch.engines.appearance.familiarity import Familiarity
 from stepwatch.engines.appearance.scorer import Scorer
 from stepwatch.engines.arrays import Flags, Floats, Ints
+from stepwatch.engines.chronofix.model import ChronoFix
 from stepwatch.engines.habits import Habits
 
 RECOGNISABLE = 0.2
@@ -53,19 +54,31 @@ class Trust:
         return (self.recognised >= RECOGNISABLE) & (self.miss_chance < OFTEN_MISSED)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Model:
     procedure: str
     step_ids: tuple[str, ...]  # the followed steps, in the order of every array here
     taught_texts: dict[str, str]  # the text of each step of the procedure at the time, followed or not
+    habits: Habits
+    trust: Trust
+    chronofix: ChronoFix | None = None  # where that method, and not ours, makes the findings
+
+    @property
+    def taught(self) -> bool:
+        return self.habits.demonstrations > 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class FrameModel(Model):
     sight: Sight | None  # None where it was taught on embeddings computed elsewhere
     interval: float  # seconds between observations
     first_phase: Ints
     scorer: Scorer
     familiarity: Familiarity | None  # None where it knows only the steps' texts
-    habits: Habits
-    trust: Trust
 
-    @property
-    def taught(self) -> bool:
-        return self.habits.demonstrations > 0
+
+@dataclass(frozen=True, kw_only=True)
+class TraceModel(Model):
+    """It follows every step, since a line can tell of a wait too."""
+
+    representation: str

@@ -12,26 +12,27 @@ from safetensors import SafetensorError
 
 from stepwatch.engines.appearance.familiarity import Familiarity
 from stepwatch.engines.appearance.scorer import Scorer
+from stepwatch.engines.chronofix.model import ChronoFix
 from stepwatch.engines.habits import Habits
-from stepwatch.engines.model import Area, Model, Sight, Trust
+from stepwatch.engines.model import Area, FrameModel, Sight, TraceModel, Trust
 from stepwatch.protocols.errors import ModelError
 
 FORMAT, VERSION = "stepwatch-model", 1
-PARTS = {"scorer": Scorer, "familiarity": Familiarity, "habits": Habits, "trust": Trust}
+PARTS = {"scorer": Scorer, "familiarity": Familiarity, "habits": Habits, "trust": Trust, "chronofix": ChronoFix}
 
 
-def model_to_bytes(model: Model) -> bytes:
+def model_to_bytes(model: FrameModel | TraceModel) -> bytes:
     fields = asdict(model)
-    arrays = {"first_phase": fields.pop("first_phase")}
+    arrays = {"first_phase": fields.pop("first_phase")} if isinstance(model, FrameModel) else {}
     for part in PARTS:
-        for name, value in list((fields[part] or {}).items()):
+        for name, value in list((fields.get(part) or {}).items()):
             if isinstance(value, np.ndarray):
                 arrays[f"{part}.{name}"] = np.ascontiguousarray(fields[part].pop(name))
     description = json.dumps({"format": FORMAT, "version": VERSION, **fields})
     return safetensors.numpy.save({**arrays, "description": np.frombuffer(description.encode(), np.uint8)})
 
 
-def model_from_bytes(content: bytes, name: str) -> Model:
+def model_from_bytes(content: bytes, name: str) -> FrameModel | TraceModel:
     try:
         arrays = safetensors.numpy.load(content)
         fields: dict[str, Any] = json.loads(arrays.pop("description").tobytes())
@@ -42,9 +43,10 @@ def model_from_bytes(content: bytes, name: str) -> Model:
         for key, array in arrays.items():
             part, _, field = key.rpartition(".")
             (fields[part] if part else fields)[field] = array
-        fields |= {part: kind(**fields[part]) for part, kind in PARTS.items() if fields[part] is not None}
-        if sight := fields["sight"]:
+        fields |= {part: make(**fields[part]) for part, make in PARTS.items() if fields.get(part) is not None}
+        if sight := fields.get("sight"):
             fields["sight"] = Sight(**{**sight, "area": Area(*sight["area"])})
-        return Model(**{**fields, "step_ids": tuple(fields["step_ids"])})
+        kind = FrameModel if "scorer" in fields else TraceModel
+        return kind(**{**fields, "step_ids": tuple(fields["step_ids"])})
     except (SafetensorError, KeyError, TypeError, ValueError) as error:
         raise ModelError(f"{name} is not a model made by `stepwatch teach`, or it is damaged") from error

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 import numpy as np
 
 from stepwatch.engines.evidence import CLEAR, COVERED, DARK, UNFAMILIAR
-from stepwatch.engines.model import Model
+from stepwatch.engines.model import FrameModel
+from stepwatch.engines.sample import Light
 
 DARK_BELOW, BLANK_BELOW = 20.0, 6.0  # grey levels, of the mean and of the standard deviation
 TAUGHT_SHARE = 0.5  # but what is half as bright or as varied as the demonstrations were is never refused
@@ -15,18 +14,8 @@ SMOOTHING_SECONDS = 1.0
 RETURN_SHARE = 0.85  # of the limit, so that a view on the edge does not flicker
 
 
-class Light(NamedTuple):
-    brightness: float
-    contrast: float
-
-    @classmethod
-    def of(cls, pixels: np.ndarray) -> Light:
-        grey = pixels[::4, ::4].mean(axis=-1)
-        return cls(float(grey.mean()), float(grey.std()))
-
-
 class ViewWatch:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: FrameModel) -> None:
         self._sight = model.sight
         self._limit = model.familiarity.other_scene if model.familiarity else np.inf
         self._level, self._last_t, self._unfamiliar = 0.0, -np.inf, False

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 
-from stepwatch.engines.debrief.conclusion import conclude
 from stepwatch.engines.evidence import Evidence
 from stepwatch.engines.graph import StepGraph
+from stepwatch.engines.judging import judge
 from stepwatch.engines.model_file import model_from_bytes
 from stepwatch.pipelines.files import PathLike
 from stepwatch.protocols.errors import StorageError
@@ -33,8 +33,10 @@ def debrief_stored(store: Store, run: str) -> Report:
     if stored.status == "running":
         raise StorageError(f"{store.path}: run {run!r} is still under way, and is debriefed when it ends")
     model = model_from_bytes(stored.model, f"the model stored with run {run!r}")
-    conclusion = conclude(
-        Evidence(stored.times, stored.scores, stored.strangeness, stored.views),
+    conclusion = judge(
+        Evidence(
+            stored.times, stored.scores, stored.strangeness, stored.views, stored.lines, vectors=stored.embeddings
+        ),
         model,
         StepGraph(stored.procedure, model.step_ids),
         finished=stored.status == "finished",

@@ -60,7 +60,7 @@ class Narrator:
 
     def ended(self, status: Status, under_way: Visit | None, dropped_frames: int) -> None:
         if under_way and status == "finished":
-            self._completed(under_way._replace(end=self._t))
+            self._completed(under_way._replace(end=max(self._t, under_way.end)))
         self._say(events.RunEnded, status=status, dropped_frames=dropped_frames)
 
     def debriefed(self, report: Report, standing: dict[str, Finding]) -> None:

@@ -19,6 +19,15 @@ class Segment:
     end: float
 
 
+@dataclass(frozen=True)
+class Difference:
+    """Between a step's text and a line's, in their own words. A side that says nothing on the matter is empty."""
+
+    role: str
+    expected: str
+    seen: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class Finding:
     id: str  # the same mistake has the same id live and in every revision, such as "deletion:close"
@@ -30,6 +39,7 @@ class Finding:
     confidence: float
     corrected: bool = False
     explanation: str
+    differences: list[Difference] = field(default_factory=list)
     keyframe: int | None = None  # a row of the database's `keyframes` table
 
 

@@ -59,7 +59,8 @@ _RUNS_AND_REPORTS = (
         step TEXT,
         probability REAL,
         scores BLOB NOT NULL,
-        strangeness REAL NOT NULL
+        strangeness REAL NOT NULL,
+        embedding BLOB
     )""",
     "CREATE INDEX evidence_by_run ON evidence (run, t)",
     """CREATE TABLE keyframes (
@@ -69,6 +70,15 @@ _RUNS_AND_REPORTS = (
         jpeg BLOB NOT NULL
     )""",
     "CREATE INDEX keyframes_by_run ON keyframes (run, t)",
+    """CREATE TABLE lines (
+        id INTEGER PRIMARY KEY,
+        run TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+        t REAL NOT NULL,
+        start REAL NOT NULL,
+        end REAL NOT NULL,
+        text TEXT NOT NULL
+    )""",
+    "CREATE INDEX lines_by_run ON lines (run)",
     """CREATE TABLE confirmations (
         run TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
         step TEXT NOT NULL,
@@ -111,6 +121,7 @@ _RUNS_AND_REPORTS = (
             confidence REAL NOT NULL,
             corrected INTEGER NOT NULL,
             explanation TEXT NOT NULL,
+            differences TEXT NOT NULL,
             keyframe INTEGER REFERENCES keyframes ON DELETE SET NULL,
             PRIMARY KEY (run, revision, position),
             FOREIGN KEY (run, revision) REFERENCES reports ON DELETE CASCADE

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, fields
 
 from stepwatch.protocols.errors import StorageError
-from stepwatch.protocols.report import Finding, Report, Segment
+from stepwatch.protocols.report import Difference, Finding, Report, Segment
 from stepwatch.storage.database import Database, Row
 from stepwatch.storage.liveness import true_status
 from stepwatch.storage.runs import run_row
@@ -96,4 +96,5 @@ def _assemble(database: Database, row: Row) -> Report:
 
 def _finding(row: Row) -> Finding:
     row = row | {"related": json.loads(row["related"]), "corrected": bool(row["corrected"])}
+    row["differences"] = [Difference(**difference) for difference in json.loads(row["differences"])]
     return Finding(**{name: row[name] for name in FINDING_FIELDS})

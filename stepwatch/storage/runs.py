@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from stepwatch.protocols.errors import StorageError
+from stepwatch.protocols.line import Line
 from stepwatch.protocols.procedure import Procedure, Step
 from stepwatch.protocols.report import Status
 from stepwatch.storage.database import Database, Row
@@ -40,6 +41,8 @@ class StoredRun:
     scores: NDArray[np.float32]  # [T, K], or [0, 0] with no evidence
     strangeness: NDArray[np.float64]  # [T]
     views: list[str]  # [T]
+    embeddings: NDArray[np.float32] | None  # [T, D]
+    lines: list[Line]
     confirmed: frozenset[str]
 
 
@@ -106,10 +109,15 @@ def load_run(database: Database, run: str) -> StoredRun:
     row = run_row(database, run)  # after the status, so that an ended run comes with its last duration
     (procedure,) = database.rows("SELECT definition FROM procedures WHERE hash = ?", row["procedure_hash"])
     (model,) = database.rows("SELECT content FROM models WHERE hash = ?", row["model_hash"])
-    evidence = database.rows("SELECT t, view, scores, strangeness FROM evidence WHERE run = ? ORDER BY t, id", run)
+    evidence = database.rows("SELECT * FROM evidence WHERE run = ? ORDER BY t, id", run)
     if len({len(seen["scores"]) for seen in evidence}) > 1:
         raise StorageError(f"{database.path}: the scores of run {run!r} differ in width")
-    numbers = np.frombuffer(bytearray().join(seen["scores"] for seen in evidence), BLOB_DTYPE)
+
+    def matrix(column: str) -> NDArray[np.float32]:
+        numbers = np.frombuffer(bytearray().join(seen[column] for seen in evidence), BLOB_DTYPE)
+        return numbers.reshape(len(evidence), len(numbers) // max(len(evidence), 1))
+
+    lines = database.rows("SELECT start, end, text FROM lines WHERE run = ? ORDER BY id", run)
     confirmed = database.rows("SELECT step FROM confirmations WHERE run = ?", run)
     return StoredRun(
         run=run,
@@ -119,7 +127,9 @@ def load_run(database: Database, run: str) -> StoredRun:
         notes=json.loads(row["notes"]),
         times=np.array([seen["t"] for seen in evidence], np.float64),
         strangeness=np.array([seen["strangeness"] for seen in evidence], np.float64),
-        scores=numbers.reshape(len(evidence), len(numbers) // max(len(evidence), 1)),
+        scores=matrix("scores"),
+        embeddings=matrix("embedding") if evidence and evidence[0]["embedding"] else None,
+        lines=[Line(**line) for line in lines],
         views=[seen["view"] for seen in evidence],
         confirmed=frozenset(confirmation["step"] for confirmation in confirmed),
         **{name: row[name] for name in ("source", "station", "camera", "started_at", "duration", "dropped_frames")},

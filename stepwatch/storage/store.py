@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import math
 import os
 from collections.abc import Iterator
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from stepwatch.protocols.errors import StorageError
+from stepwatch.protocols.line import Line
 from stepwatch.protocols.procedure import Procedure
 from stepwatch.protocols.report import Report, Status
 from stepwatch.storage import reports, runs
@@ -99,6 +101,7 @@ class Store:
         probability: float,
         scores: NDArray[Any],
         strangeness: float,
+        embedding: NDArray[Any] | None = None,
     ) -> None:
         """`scores` is [K]. The row is committed within a second."""
         row = {
@@ -107,8 +110,12 @@ class Store:
             "probability": float(probability),
             "scores": scores.astype(runs.BLOB_DTYPE).tobytes(),
             "strangeness": float(strangeness),
+            "embedding": None if embedding is None else embedding.astype(runs.BLOB_DTYPE).tobytes(),
         }
         self._add("evidence", run, t, row)
+
+    def add_line(self, run: str, t: float, line: Line) -> None:
+        self._add("lines", run, t, line._asdict())
 
     def add_keyframe(self, run: str, t: float, jpeg: bytes) -> None:
         self._add("keyframes", run, t, {"jpeg": jpeg})
@@ -124,17 +131,21 @@ class Store:
     def flush(self) -> None:
         self._batch.commit()
 
-    def end_run(self, run: str, *, status: Status, duration: float, dropped_frames: int) -> None:
+    def end_run(
+        self, run: str, *, status: Status, duration: float, dropped_frames: int, notes: list[str] | None = None
+    ) -> None:
+        """`notes` replace those that the run began with."""
         if status == "running":
             raise StorageError(f"{self.path}: a run ends as finished or interrupted")
         with self._database.guarded():
             self.flush()
             runs.run_row(self._database, run)
             self._database.execute(
-                "UPDATE runs SET status = ?, duration = ?, dropped_frames = ? WHERE id = ?",
+                "UPDATE runs SET status = ?, duration = ?, dropped_frames = ?, notes = coalesce(?, notes) WHERE id = ?",
                 status,
                 float(duration),
                 int(dropped_frames),
+                None if notes is None else json.dumps(notes),
                 run,
             )
             if lock := self._writing.pop(run, None):

@@ -48,7 +48,7 @@ def held_port():
         ("v.mp4", make_audio, "it has no video track"),
         ("v.mov", lambda path: truncate(make_video(path), 0.5), "the file is truncated"),
         ("takes", Path.mkdir, "it is a folder"),
-        ("trace.jsonl", Path.touch, "not supported yet"),
+        ("trace.jsonl", Path.touch, "it has no lines"),
         ("features.npy", Path.touch, "go in an .npz file"),
         ("other.yaml", Path.touch, "a procedure is not a source"),
         ("v.npz", lambda path: None, "no such file"),
@@ -149,7 +149,7 @@ def test_one_bad_source_does_not_lose_the_others(follow, cli, world):
         ("teach a.npz b.npz --out m.model", "the procedure's YAML file comes first"),
         ("run p.yaml m.model take.mp4", "reads it with --model"),
         ("run p.yaml take.npz", "give --model"),
-        ("run p.yaml trace.jsonl", "not supported yet"),
+        ("run p.yaml talk.srt", "--speech"),
     ],
 )
 def test_arguments_in_the_wrong_place(cli, words, cause):

@@ -9,7 +9,7 @@ import yaml
 
 from stepwatch.engines import model_file
 from stepwatch.engines.model_file import model_to_bytes
-from stepwatch.pipelines.setup import read_model
+from stepwatch.pipelines.model_files import read_model
 from tests.commands.harness import STEPS, finding_ids, printed, refusal
 from tests.videos import make_video
 from tests.worlds import chain

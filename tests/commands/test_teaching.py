@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from stepwatch.pipelines.setup import read_model
+from stepwatch.pipelines.model_files import read_model
 from tests.commands.harness import STEPS, finding_ids, printed, refusal
 
 

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from stepwatch.pipelines.capture import Capture, write_video
-from stepwatch.pipelines.setup import read_model
+from stepwatch.pipelines.model_files import read_model
 from tests.commands.harness import events_in, finding_ids, printed, query, refusal, steps_seen
 from tests.videos import make_video, picture
 

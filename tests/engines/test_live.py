@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from stepwatch.engines.live import Live
+from stepwatch.engines.sample import Sample
 from tests.worlds import ELSEWHERE, GAP, PAUSE, World, chain
 
 
@@ -87,7 +88,7 @@ def test_memory_stays_flat_however_long_the_run(world):
     live, used = Live(world.setup.model, world.setup.graph), np.zeros(3 * len(features))
     tracemalloc.start()
     for tick, vector in enumerate(np.tile(features, (3, 1))):
-        live.update(tick / 2, vector, None)
+        live.update(Sample(tick / 2, vector))
         used[tick] = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     _, second, third = np.array_split(used, 3)

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from stepwatch.engines.debrief.conclusion import Conclusion
+from stepwatch.engines.debrief.verdict import Conclusion
 from stepwatch.protocols.procedure import Procedure, Step
 from stepwatch.protocols.report import Finding, Segment
 from stepwatch.tools.evaluation.outcome import Outcome

@@ -43,7 +43,7 @@ def _too_few(graph: StepGraph, sequence: Ints, spans: Floats, finished: bool) ->
     for k in np.flatnonzero(reached(graph, sequence, finished=finished)):
         step, visits = graph.steps[k], spans[sequence == k]
         if 0 < len(visits) < step.repeat[0]:
-            yield Mistake(Form.TOO_FEW, step.id, visits[0, 0], visits[-1, 1], (), len(visits), step.repeat[0])
+            yield Mistake(Form.TOO_FEW_COUNTED, step.id, visits[0, 0], visits[-1, 1], (), len(visits), step.repeat[0])
 
 
 class _Script:

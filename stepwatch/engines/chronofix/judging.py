@@ -13,8 +13,8 @@ from stepwatch.engines.chronofix.features import Actions
 from stepwatch.engines.chronofix.model import ChronoFix, Path, follow
 from stepwatch.engines.chronofix.references import FOREIGN
 from stepwatch.engines.chronofix.settings import Settings
-from stepwatch.engines.debrief.conclusion import MOSTLY, Conclusion
 from stepwatch.engines.debrief.mistake import Form, Mistake, quoted
+from stepwatch.engines.debrief.verdict import MOSTLY, NOTHING_OBSERVED, Conclusion
 from stepwatch.engines.graph import StepGraph
 from stepwatch.protocols.errors import ModelError
 from stepwatch.protocols.procedure import Procedure
@@ -43,7 +43,7 @@ def judge(
     if strangers := [step for step in chronofix.step_ids if step not in step_ids or step not in procedure.by_id]:
         raise ModelError(f"ChronoFix was taught the step {strangers[0]!r}, which {procedure.name!r} does not follow")
     if not len(actions.spans):
-        return Conclusion("inconclusive", "Nothing was observed.")
+        return NOTHING_OBSERVED
     settings, graph = Settings(**chronofix.settings), StepGraph(procedure, chronofix.step_ids)
     spans, path = np.asarray(actions.spans, float), follow(chronofix, actions)
     segments = [
@@ -51,7 +51,7 @@ def judge(
         for step, (start, end) in zip(path.steps.tolist(), spans.tolist(), strict=True)
     ]
     edits = find_edits(graph, path.steps, spans, chronofix.references, settings, finished=finished)
-    findings = [_finding(edit, procedure) for edit in edits if not (edit.absence and edit.step in confirmed)]
+    findings = [e.finding(procedure, EDIT_CONFIDENCE) for e in edits if not (e.absence and e.step in confirmed)]
 
     low = {name: scores < chronofix.thresholds[name] - ROUNDING for name, scores in path.signals.items()}
     unsure = []
@@ -66,14 +66,6 @@ def judge(
     reason = None if findings else _doubt(graph, done, low["emission"], confirmed)
     verdict: Verdict = "deviated" if findings else "inconclusive" if reason else "conforms"
     return Conclusion(verdict, reason, segments, sorted(findings, key=lambda finding: finding.start), unsure)
-
-
-def _finding(edit: Mistake, procedure: Procedure) -> Finding:
-    finding = edit.finding(procedure, EDIT_CONFIDENCE)
-    if edit.form is Form.TOO_FEW and edit.step:  # counted here, where the usual sentence speaks of the time taken
-        sentence = f"{quoted(procedure, edit.step)} was done {edit.seen} of the {edit.limit} times it asks for."
-        return replace(finding, explanation=sentence)
-    return finding
 
 
 def _flags(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from stepwatch.engines.habits import Habits, Visit
@@ -53,12 +53,14 @@ def chance_of_again(earlier: Attempt, visit: Visit, position: int, step: Step, h
     return 0.5 + 0.5 * math.tanh((math.log(odds) + log_density(first) + log_density(second) - resumed) / 2)
 
 
-def group_attempts(visits: Sequence[Visit], steps: Sequence[Step], habits: Habits, doubt: float) -> list[list[Attempt]]:
+def group_attempts(
+    visits: Sequence[Visit], count: int, again: Callable[[Attempt, Visit, int], float], doubt: float
+) -> list[list[Attempt]]:
     """Each step's attempts. A return to a step is a new attempt where the chance of that is above `doubt`."""
-    attempts: list[list[Attempt]] = [[] for _ in steps]
+    attempts: list[list[Attempt]] = [[] for _ in range(count)]
     for position, visit in enumerate(visits):
         own = attempts[visit.step]
-        if own and chance_of_again(own[-1], visit, position, steps[visit.step], habits) <= doubt:
+        if own and again(own[-1], visit, position) <= doubt:
             own[-1] = Attempt(own[-1].start, visit.end, own[-1].seconds + visit.seconds, (*own[-1].positions, position))
         else:
             own.append(Attempt(visit.start, visit.end, visit.seconds, (position,)))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from stepwatch.protocols.procedure import Procedure
-from stepwatch.protocols.report import Finding, Kind
+from stepwatch.protocols.report import Difference, Finding, Kind
 
 
 class Form(Enum):
@@ -15,12 +15,18 @@ class Form(Enum):
     SKIPPED = "deletion", "", "{step} was skipped."
     NONE_CHOSEN = "deletion", "", "Neither {step} nor {related} was done, and one of them is needed."
     TOO_FEW = "deletion", ":repeats", "{step} lasted long enough for {seen:.0f} of the {limit:.0f} times it asks for."
+    TOO_FEW_COUNTED = "deletion", ":repeats", "{step} was done {seen:.0f} of the {limit:.0f} times it asks for."
+    DENIED = "deletion", "", "{step} was not done: {detail}."
     REPLACED = "substitution", "", "{step} was not done: something else was done in its place."
     REPLACED_BY_STEP = "substitution", "", "{step} was not done: {related} was done again in its place."
+    REPLACED_BY_LINE = "substitution", "", '{step} was not done. In its place: "{detail}"'
+    OTHER_ACTION = "substitution", "", "{step} was replaced by another action: {detail}."
     EARLY = "transposition", "", "{step} was done before {related}, which should come first."
     REPEATED = "insertion", "", "{step} was done {seen:.0f} times, where the procedure allows {limit:.0f}."
     SECOND_CHOICE = "insertion", "", "{step} was done as well as its alternative, {related}."
     FOREIGN = "insertion", "", "Something that is no step of the procedure was done for {seen_time}."
+    FOREIGN_LINE = "insertion", "", 'This is no step of the procedure: "{detail}"'
+    DIFFERENT = "wrong_execution", ":different", "{step} was done differently: {detail}."
     SHORT = "wrong_execution", ":short", "{step} took {seen_time}, and should take at least {limit_time}."
     LONG = "wrong_execution", ":long", "{step} took {seen_time}, and should take at most {limit_time}."
 
@@ -38,15 +44,18 @@ class Mistake:
     seen: float = 0.0  # a count or seconds, as the form has it
     limit: float = 0.0
     corrected: bool = False
+    detail: str = ""  # words from a line, or about it
+    differences: tuple[Difference, ...] = ()
 
     @property
     def id(self) -> str:
-        return f"{self.form.kind}:{self.step or f'@{self.start:.0f}'}{self.form.suffix}"
+        moment = round(self.start, 2 if self.detail else 0)  # a line's time is exact, and a frame's is not
+        return f"{self.form.kind}:{self.step or f'@{moment:.10g}'}{self.form.suffix}"
 
     @property
     def absence(self) -> bool:
         """Whether it rests on a step not having been seen."""
-        return self.form in (Form.SKIPPED, Form.NONE_CHOSEN, Form.REPLACED, Form.REPLACED_BY_STEP)
+        return self.form.kind in ("deletion", "substitution") and not self.form.suffix
 
     @property
     def extra(self) -> bool:
@@ -60,6 +69,7 @@ class Mistake:
         sentence = self.form.sentence.format(
             step=quoted(procedure, self.step) if self.step else "",
             related=joint.join(filter(None, [", ".join(names[:-1]), *names[-1:]])),
+            detail=self.detail,
             seen=self.seen,
             limit=self.limit,
             seen_time=spoken_time(self.seen),
@@ -74,6 +84,7 @@ class Mistake:
             end=round(float(self.end), 2),
             confidence=round(float(confidence), 2),
             corrected=self.corrected,
+            differences=list(self.differences),
             explanation=" ".join(filter(None, [caveat, sentence, "It was then put right." * self.corrected])),
         )
 

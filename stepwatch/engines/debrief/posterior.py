@@ -11,7 +11,8 @@ from stepwatch.engines.debrief.prior import Prior
 from stepwatch.engines.debrief.sampler import Explanation, draw_explanations
 from stepwatch.engines.debrief.timeline import Timeline
 from stepwatch.engines.graph import StepGraph
-from stepwatch.engines.model import Model
+from stepwatch.engines.habits import Habits
+from stepwatch.engines.model import FrameModel
 from stepwatch.engines.tracking.kernels import decode
 from stepwatch.engines.tracking.states import REST_CHANCE, Moves, step_of_state, usual_handover
 
@@ -21,10 +22,16 @@ WARM_UP = 3  # sweeps that only move a walk away from its start
 FRAGMENT_SHARE = 0.5  # of its step's usual length
 
 
-def explain(timeline: Timeline, model: Model, graph: StepGraph, prior: Prior) -> list[Explanation]:
+def explain_frames(timeline: Timeline, model: FrameModel, graph: StepGraph, prior: Prior) -> list[Explanation]:
+    twins = twin_phases(model.scorer.likeness, model.first_phase, graph)
+    return explain(timeline.moves, timeline.log_likelihoods, graph, model.habits, prior, twins)
+
+
+def explain(
+    moves: Moves, log_likelihoods: Floats, graph: StepGraph, habits: Habits, prior: Prior, twins: Ints | None = None
+) -> list[Explanation]:
     """The result is the same every time."""
-    moves, log_likelihoods = timeline.moves, timeline.log_likelihoods
-    handover, twins = usual_handover(graph, model.habits), twin_phases(model.scorer.likeness, model.first_phase, graph)
+    handover, twins = usual_handover(graph, habits), np.arange(moves.first_phase[-1]) if twins is None else twins
     _, totals = decode(moves, handover, np.exp(log_likelihoods))
     trace = _trace(log_likelihoods - np.log(totals)[:, None], moves, twins, prior.open_ended)
     explanations = []

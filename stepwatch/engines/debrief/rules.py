@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from stepwatch.engines.debrief.attempts import Attempt, group_attempts
+from stepwatch.engines.debrief.attempts import Attempt, chance_of_again, group_attempts
 from stepwatch.engines.debrief.mistake import Form, Mistake
 from stepwatch.engines.debrief.prior import FRAGMENT, counted_visits
 from stepwatch.engines.graph import StepGraph
@@ -46,13 +46,14 @@ class Reading:
         tokens = np.array([visit.step for visit in visits], np.int64)
         tokens[list(fragments)] += FRAGMENT * len(graph)
         self._counted = counted_visits(tokens, graph.before)
-        self._attempts = group_attempts(visits, graph.steps, habits, doubt)
+        self._attempts = group_attempts(visits, len(graph), self._chance_of_again, doubt)
         self._starts, self._ends = np.full(len(graph), np.inf), np.full(len(graph), -np.inf)
         for k in np.flatnonzero(self._counted >= 0):
             self._starts[k], self._ends[k] = visits[self._counted[k]][1:]
         self.done = self._counted >= 0
 
-    def mistakes(self, foreign: Sequence[Span] = ()) -> list[Mistake]:
+    def mistakes(self, foreign: Sequence[Span] = (), *, at_ends: bool = False) -> list[Mistake]:
+        """Unless `at_ends`, what is foreign before the first step or after the last is no mistake."""
         found = [mistake for k in np.flatnonzero(self.done).tolist() for mistake in self._of_done_step(k)]
         found += self._of_waits()
         excused = [self.place_of(step) for step in self._graph.unfollowed]
@@ -61,7 +62,8 @@ class Reading:
                 found.append(Mistake(Form.FOREIGN, None, start, end, seen=end - start))
         for skipped in self._skipped():
             found.append(self._as_substitution(skipped, found))
-        return [m for m in found if m.form is not Form.FOREIGN or self._starts.min() < m.start < self._ends.max()]
+        first, last = self._starts.min(), self._ends.max()
+        return [m for m in found if at_ends or m.form is not Form.FOREIGN or first < m.start < last]
 
     def place_of(self, step: Step) -> Span:
         """When a step would have been done: after its last prerequisite, and before the first step that needs it."""
@@ -103,12 +105,12 @@ class Reading:
         # An attempt that went wrong and was followed by another is one mistake, put right, and no repeat.
         kept: list[Attempt] = []
         for attempt in attempts:
-            mistake = timing_mistake(step, attempt, max(step.repeat[1] - len(attempts) + 1, 1))
+            mistake = self._flaw(k, attempt, max(step.repeat[1] - len(attempts) + 1, 1))
             if mistake and mistake.form is Form.SHORT and self._cut_off(attempt):
                 mistake = None
             if attempt.positions[-1] < self._counted[k] and not early:
                 mistake = self._too_early(k, attempt.start, attempt.end) or mistake
-            redone = mistake is not None and attempt is not attempts[-1] and not timing_mistake(step, attempts[-1])
+            redone = mistake is not None and attempt is not attempts[-1] and not self._flaw(k, attempts[-1])
             if mistake and len(kept) < step.repeat[1]:
                 yield replace(mistake, corrected=redone)
             if not redone or len(kept) >= step.repeat[1]:
@@ -116,8 +118,20 @@ class Reading:
         if len(kept) > step.repeat[1]:
             extra = kept[step.repeat[1]]
             yield Mistake(Form.REPEATED, step.id, extra.start, extra.end, (), len(kept), step.repeat[1])
-        elif len(kept) < step.repeat[0] and self.reached(step) and (times := self._times(k)) < step.repeat[0]:
-            yield Mistake(Form.TOO_FEW, step.id, kept[0].start, kept[-1].end, (), times, step.repeat[0])
+        elif len(kept) < step.repeat[0] and self.reached(step) and (too_few := self._too_few(k, kept)):
+            yield too_few
+
+    def _chance_of_again(self, earlier: Attempt, visit: Visit, position: int) -> float:
+        return chance_of_again(earlier, visit, position, self._graph.steps[visit.step], self._habits)
+
+    def _flaw(self, k: int, attempt: Attempt, times: int = 1) -> Mistake | None:
+        return timing_mistake(self._graph.steps[k], attempt, times)
+
+    def _too_few(self, k: int, attempts: Sequence[Attempt]) -> Mistake | None:
+        times, least = self._times(k), self._graph.steps[k].repeat[0]
+        if times < least:
+            return Mistake(Form.TOO_FEW, self._graph.ids[k], attempts[0].start, attempts[-1].end, (), times, least)
+        return None
 
     def _cut_off(self, attempt: Attempt) -> bool:
         """Whether the run was interrupted before this attempt was plainly over."""

@@ -11,14 +11,21 @@ from stepwatch.engines.debrief.sampler import Explanation
 from stepwatch.engines.habits import Visit
 
 
-def consensus(explanations: Sequence[Explanation], edges: Floats, count: int) -> list[Visit]:
-    """Holds just the steps that most explanations hold, so that it never shows one that a finding calls skipped."""
-    ticks = np.arange(len(edges) - 1)
-    labels = np.full((len(explanations), len(ticks)), count, np.int16)
-    chances = np.zeros((len(ticks), count + 1), np.float32)
+def tick_steps(explanations: Sequence[Explanation], ticks: int, count: int) -> Ints:
+    """[explanations, T] the step at each tick, with N for none."""
+    labels = np.full((len(explanations), ticks), count, np.int16)
     for row, explanation in zip(labels, explanations, strict=True):
         for token, start, stop in zip(*explanation, strict=True):
             row[start:stop] = token % count
+    return labels
+
+
+def consensus(explanations: Sequence[Explanation], edges: Floats, count: int) -> list[Visit]:
+    """Holds just the steps that most explanations hold, so that it never shows one that a finding calls skipped."""
+    ticks = np.arange(len(edges) - 1)
+    labels = tick_steps(explanations, len(ticks), count)
+    chances = np.zeros((len(ticks), count + 1), np.float32)
+    for row in labels:
         chances[ticks, row] += 1 / len(explanations)
     holds = np.array([np.bincount(explanation.tokens % count, minlength=count) > 0 for explanation in explanations])
     wanted = holds.mean(axis=0) > 0.5

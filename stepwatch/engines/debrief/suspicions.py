@@ -8,24 +8,17 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
-from scipy.ndimage import median_filter
 from scipy.special import expit, logit
 
-from stepwatch.engines.appearance.sharpness import FOREIGN_FROM
-from stepwatch.engines.arrays import Floats, stretches
+from stepwatch.engines.arrays import Floats
 from stepwatch.engines.debrief.mistake import Form, Mistake
-from stepwatch.engines.debrief.posterior import explain
-from stepwatch.engines.debrief.prior import FRAGMENT, make_prior, skip_chance
+from stepwatch.engines.debrief.prior import skip_chance
 from stepwatch.engines.debrief.rules import Reading, Span
 from stepwatch.engines.debrief.sampler import Explanation
-from stepwatch.engines.debrief.timeline import Timeline
 from stepwatch.engines.graph import StepGraph
-from stepwatch.engines.habits import Visit
 from stepwatch.engines.model import Model
 
 REPEAT_CHANCE = 0.02  # that a step is done once too often in a run
-SHORTEST_FOREIGN = 0.4  # typical steps
-STILL = 0.3  # a stretch that stirs less is a pause, whatever it looks like
 GOLDEN_RATIO = 0.618034
 
 Share = TypeVar("Share", float, Floats)
@@ -55,7 +48,7 @@ class Suspicion:
 @dataclass(frozen=True)
 class Weighing:
     explanations: list[Explanation]
-    readings: list[Reading]
+    readings: Sequence[Reading]
     suspicions: list[Suspicion]
     foreign: list[Span]
 
@@ -79,24 +72,18 @@ def repeated_if_seen_again(model: Model) -> Floats:
     return REPEAT_CHANCE / (REPEAT_CHANCE + model.trust.phantom_chance)
 
 
-def weigh(timeline: Timeline, model: Model, graph: StepGraph, *, finished: bool) -> Weighing:
-    prior = make_prior(model, graph, open_ended=not finished)
-    explanations = explain(timeline, model, graph, prior)
-    foreign = _foreign_actions(timeline, model.habits.typical_seconds)
-    edges, count = timeline.edges.tolist(), len(graph)
-    readings, instances = [], defaultdict(list)
-    for index, (tokens, starts, stops) in enumerate(explanations):
-        doubt = (0.5 + index * GOLDEN_RATIO) % 1  # spread evenly over (0, 1), however many there are
-        visits = [Visit(k % count, edges[a], edges[b]) for k, a, b in zip(tokens.tolist(), starts, stops, strict=True)]
-        fragments = np.flatnonzero(tokens // count == FRAGMENT).tolist()
-        run = edges[0], edges[-1]
-        readings.append(Reading(visits, graph, model.habits, run, finished=finished, fragments=fragments, doubt=doubt))
-        found = readings[-1].mistakes([span for span, chance in foreign if chance > doubt])
-        for key, mistake in {(m.step, "absent") if m.absence else m.id: m for m in found}.items():
+def doubts_for(explanations: Sequence[Explanation]) -> list[float]:
+    """For each, the chance from which a doubtful thing counts as so: spread evenly over (0, 1), however many."""
+    return [(0.5 + index * GOLDEN_RATIO) % 1 for index in range(len(explanations))]
+
+
+def tally(found: Sequence[Sequence[Mistake]]) -> list[Suspicion]:
+    """From each explanation's mistakes, in order of time."""
+    instances = defaultdict(list)
+    for mistakes in found:
+        for key, mistake in {(m.step, "absent") if m.absence else m.id: m for m in mistakes}.items():
             instances[key].append(mistake)
-    suspicions = [_summarise(alike, len(explanations)) for alike in instances.values()]
-    suspicions.sort(key=lambda suspicion: suspicion.mistake.start)
-    return Weighing(explanations, readings, suspicions, [span for span, chance in foreign if chance > 0.5])
+    return sorted((_summarise(alike, len(found)) for alike in instances.values()), key=lambda one: one.mistake.start)
 
 
 def _summarise(instances: Sequence[Mistake], total: int) -> Suspicion:
@@ -109,15 +96,3 @@ def _summarise(instances: Sequence[Mistake], total: int) -> Suspicion:
         return Suspicion(typical, len(instances) / total, {})
     shares = {other: times / total for other, times in Counter(o for m in instances for o in m.related).items()}
     return Suspicion(typical, max(shares.values()), shares)
-
-
-def _foreign_actions(timeline: Timeline, typical_seconds: float) -> list[tuple[Span, float]]:
-    """Stretches that look like nothing taught, each with the chance that it is an action outside the procedure."""
-    shortest = max(round(SHORTEST_FOREIGN * typical_seconds / timeline.tick), 2)
-    found = []
-    for foreign, start, stop in stretches(median_filter(timeline.foreign, shortest | 1, mode="nearest")):
-        if foreign and stop - start >= shortest and np.median(timeline.stir[start:stop]) > STILL:
-            excess = float(np.median(timeline.strangeness[start:stop])) / FOREIGN_FROM - 1
-            chance = 1 - np.exp(-3 * max(excess, 0) * (stop - start) / shortest)
-            found.append(((float(timeline.edges[start]), float(timeline.edges[stop])), float(chance)))
-    return found

@@ -10,9 +10,10 @@ from stepwatch.engines.appearance import adaptation
 from stepwatch.engines.appearance.adaptation import less_local_mean, stretch_weights
 from stepwatch.engines.appearance.sharpness import FINDING_GAIN, FOREIGN_FROM, Sharpness, SharpnessGauge
 from stepwatch.engines.arrays import Flags, Floats, stretches
+from stepwatch.engines.cues import spread
 from stepwatch.engines.evidence import CLEAR, MISSING, Evidence, longest_wait
 from stepwatch.engines.graph import StepGraph
-from stepwatch.engines.model import Model
+from stepwatch.engines.model import FrameModel
 from stepwatch.engines.tracking.kernels import decode
 from stepwatch.engines.tracking.states import Moves, moves_in, step_of_state, usual_handover
 
@@ -36,7 +37,7 @@ class Timeline:
         return sum(max(0.0, min(end, until) - max(start, since)) for _, since, until in self.blind)
 
 
-def lay_out(evidence: Evidence, model: Model, graph: StepGraph) -> Timeline:
+def lay_out(evidence: Evidence, model: FrameModel, graph: StepGraph) -> Timeline:
     habits = model.habits
     tick = model.interval * max(
         1, (habits.seconds / np.diff(model.first_phase)).min() / TICKS_PER_PHASE // model.interval
@@ -58,17 +59,17 @@ def lay_out(evidence: Evidence, model: Model, graph: StepGraph) -> Timeline:
     taught_weight = adaptation.TAUGHT_WEIGHT * model.taught
     handover = usual_handover(graph, habits)
     weights = ordinary = seen * (strangeness < FOREIGN_FROM) + 1e-9
+    said = spread(evidence.cues, edges, model.first_phase) if evidence.cues else 0.0
     for _ in range(2):
         adapted = less_local_mean(scores, weights, length, taught_weight)
         rough = Sharpness(np.average(np.square(adapted).mean(axis=1), weights=weights) ** 0.5 + 1e-9, 2.0)
-        path, _ = decode(
-            moves, handover, np.exp(rough.log_likelihoods(adapted, strangeness, ROUGH_GAIN * length) * seen[:, None])
-        )
+        first_look = rough.log_likelihoods(adapted, strangeness, ROUGH_GAIN * length) * seen[:, None]
+        path, _ = decode(moves, handover, np.exp(first_look + said))
         weights = ordinary * stretch_weights(step_of[path], length)
     gauge = SharpnessGauge(model.scorer.expected)
     columns = np.minimum(path, model.first_phase[-1])
     sharpness = gauge.measure(np.average(gauge.moments(adapted, columns), axis=0, weights=weights))
-    final = sharpness.log_likelihoods(adapted, strangeness, FINDING_GAIN * length) * seen[:, None]
+    final = sharpness.log_likelihoods(adapted, strangeness, FINDING_GAIN * length) * seen[:, None] + said
 
     kept = _worth_keeping((step_of[path] == len(graph)) | (seen < 0.5), round(2 * habits.seconds.sum() / tick))
     blind = [(view, starts[first], stops[stop - 1]) for view, first, stop in stretches(views) if view != CLEAR]

@@ -7,7 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from stepwatch.engines.debrief.posterior import explain
+from stepwatch.engines.arrays import Floats
+from stepwatch.engines.cues import Cue
+from stepwatch.engines.debrief.posterior import explain_frames
 from stepwatch.engines.debrief.prior import make_prior
 from stepwatch.engines.debrief.segments import consensus
 from stepwatch.engines.debrief.timeline import lay_out
@@ -22,20 +24,21 @@ MOST_FOLDS = 4
 FORBIDDEN = 30.0  # nats
 RECUTS = 2
 CLEAR_GAIN = 0.01
+PLAINLY_SPOKEN = 1.0  # nats
 
 
 def align(graph: StepGraph, demonstrations: Sequence[Demonstration], interval: float) -> list[Demonstration]:
     """Fills in `visits` where it is empty. A first guess splits each on its own; then each is fitted to the others."""
     open_ones = [index for index, shown in enumerate(demonstrations) if not shown.visits]
-    order = plain_order(graph)
     aligned = [
-        one if one.visits else replace(one, visits=split_alone(one, order), found=True) for one in demonstrations
+        one if one.visits else replace(one, visits=split_alone(one, plain_order(graph, one.cues)), found=True)
+        for one in demonstrations
     ]
     if len(aligned) == 1 or not open_ones:
         return aligned
     aligned = _fit_to_each_other(graph, aligned, open_ones, interval)
     # They now agree on their cuts, but may agree on wrong ones: one step cut in two, and two others left as one.
-    for _ in range(RECUTS if len(open_ones) == len(aligned) else 0):
+    for _ in range(RECUTS if all(shown.found and not shown.cues for shown in aligned) else 0):
         orders = [tuple(visit.step for visit in shown.visits) for shown in aligned]
         alike = [index for index in open_ones if orders[index] == max(orders, key=orders.count)]
         recut = list(aligned)
@@ -68,20 +71,40 @@ def _fit_to_each_other(
             shown = aligned[index]
             usual = np.zeros(len(shown.times))
             timeline = lay_out(
-                Evidence(shown.times, model.scorer.score(shown.vectors), usual, [CLEAR] * len(usual)), model, graph
+                Evidence(shown.times, model.scorer.score(shown.vectors), usual, [CLEAR] * len(usual), cues=shown.cues),
+                model,
+                graph,
             )
-            visits = consensus(explain(timeline, model, graph, prior), timeline.edges, len(graph))
+            visits = consensus(explain_frames(timeline, model, graph, prior), timeline.edges, len(graph))
             done = np.isin(np.arange(len(graph)), [visit.step for visit in visits])
             if (graph.met(done.astype(float)) >= graph.owed).all():
                 aligned[index] = replace(shown, visits=visits)
     return aligned
 
 
-def plain_order(graph: StepGraph) -> list[int]:
-    """The steps as written, as far as their prerequisites allow, with no optional one and the first of alternatives."""
+def spoken_times(cues: Sequence[Cue], count: int) -> Floats:
+    """[N] when each step is most plainly spoken of; infinite where it never is."""
+    times, strongest = np.full(count, np.inf), np.full(count, PLAINLY_SPOKEN)
+    for start, _, nats in cues:
+        if nats.max() > strongest[step := nats.argmax()]:
+            times[step], strongest[step] = start, nats.max()
+    return times
+
+
+def plain_order(graph: StepGraph, cues: Sequence[Cue] = ()) -> list[int]:
+    """The steps as narrated, or else as written, as far as their prerequisites allow.
+
+    Unless the narration says otherwise, it has no optional step and the first of alternatives.
+    """
+    spoken, steps = spoken_times(cues, len(graph)), np.arange(len(graph))
+    heard = np.isfinite(spoken)
+    # A step that is not spoken of keeps its place after the one written above it.
+    due = np.maximum.accumulate(np.where(heard, steps, -1))
+    rank = np.where(due >= 0, spoken[due], -np.inf).argsort(kind="stable").argsort()
     waiting, order = np.ones(len(graph), bool), []
     while waiting.any():
-        step = int(np.argmax(waiting & ~graph.before[waiting].any(axis=0)))
+        step = int(np.argmin(np.where(waiting & ~graph.before[waiting].any(axis=0), rank, len(graph))))
         waiting[step] = False
         order.append(step)
-    return [step for step in order if graph.owed[step] and graph.choice[step] == step] or order
+    chosen = [min(steps[graph.choice == graph.choice[step]], key=spoken.__getitem__) for step in steps]
+    return [step for step in order if (graph.owed[step] or heard[step]) and chosen[step] == step] or order

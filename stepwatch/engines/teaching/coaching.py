@@ -10,6 +10,7 @@ from scipy.stats import chi2
 
 from stepwatch.engines.appearance.twins import ALIKE
 from stepwatch.engines.graph import StepGraph
+from stepwatch.engines.model import Trust
 from stepwatch.engines.teaching.holdout import Assessment
 
 RELIABLE = 0.6
@@ -54,14 +55,16 @@ def coach(assessment: Assessment, graph: StepGraph) -> Coaching:
                 looks_like=graph.ids[int(rivals.argmax())] if alike else None,
             )
         )
-    return Coaching(grades, _false_alarms(assessment), list(_advice(assessment, graph, grades)))
+    runs, false = assessment.correct_runs, assessment.false_findings
+    false_alarms = false_alarm_sentence(model.trust, runs, false, tried=bool(assessment.trials))
+    return Coaching(grades, false_alarms, list(_advice(assessment, graph, grades)))
 
 
-def _false_alarms(assessment: Assessment) -> str:
-    trust, runs, false = assessment.model.trust, assessment.correct_runs, assessment.false_findings
+def false_alarm_sentence(trust: Trust, runs: int, false: int, *, tried: bool) -> str:
+    """`runs` correct demonstrations brought `false` findings."""
     rule = f"For {trust.budget:g} false findings a correct run, a finding needs confidence {trust.threshold:.2f}."
     if not runs:
-        why = "There is only one demonstration" if not assessment.trials else "No demonstration is a correct run"
+        why = "No demonstration is a correct run" if tried else "There is only one demonstration"
         return f"{rule} {why}, so this rests on defaults, and nothing about false alarms has been measured."
     bound = chi2.ppf(0.95, 2 * false + 2) / 2 / runs
     return (

@@ -11,9 +11,10 @@ from stepwatch.engines.appearance.adaptation import TAUGHT_WEIGHT, less_local_me
 from stepwatch.engines.appearance.familiarity import fit_familiarity
 from stepwatch.engines.appearance.scorer import LabelledFrames, Scorer, fit_scorer
 from stepwatch.engines.arrays import Floats, Ints
+from stepwatch.engines.cues import Cue
 from stepwatch.engines.graph import StepGraph
 from stepwatch.engines.habits import Habits, Visit, learn_habits
-from stepwatch.engines.model import Model
+from stepwatch.engines.model import FrameModel
 from stepwatch.engines.teaching.budget import assumed_trust
 from stepwatch.engines.tracking.states import lay_out_phases, step_of_state
 
@@ -26,6 +27,7 @@ class Demonstration:
     vectors: Floats  # [T, D], of unit length
     visits: Sequence[Visit]  # in order of their starts
     variants: Sequence[Floats] = ()  # each like `vectors`, from the same frames moved and relit
+    cues: Sequence[Cue] = ()  # from its narration
     found: bool = False  # it came with no step times, and is taken to be a correct run
 
     def columns(self, first_phase: Ints) -> Ints:
@@ -58,7 +60,7 @@ class Lesson:
             )
             self._frames.append(LabelledFrames(adapted, np.tile(columns, len(views))))
 
-    def model(self, budget: float, leaving_out: Sequence[int] = ()) -> Model:
+    def model(self, budget: float, leaving_out: Sequence[int] = ()) -> FrameModel:
         """With the trust that is assumed until it has been measured, and no sight."""
         kept = [index for index in range(len(self.demonstrations)) if index not in leaving_out]
         shown = [self.demonstrations[index] for index in kept]
@@ -74,7 +76,7 @@ class Lesson:
         )
 
 
-def model_from_text(graph: StepGraph, text_vectors: Floats, interval: float, budget: float) -> Model:
+def model_from_text(graph: StepGraph, text_vectors: Floats, interval: float, budget: float) -> FrameModel:
     """`text_vectors` [N, D] are the steps' texts, of unit length, in the space of the frames' embeddings."""
     count = len(graph)
     limits = [(step.min_seconds or 0, step.max_seconds or np.inf) for step in graph.steps]
@@ -98,8 +100,8 @@ def _model(
     habits: Habits,
     budget: float,
     shown: Sequence[Demonstration],
-) -> Model:
-    return Model(
+) -> FrameModel:
+    return FrameModel(
         procedure=graph.procedure.name,
         step_ids=graph.ids,
         taught_texts={step.id: step.text for step in graph.procedure.steps},

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,11 +10,12 @@ from scipy.ndimage import uniform_filter1d
 
 from stepwatch.engines.arrays import Floats, Ints, stretches
 from stepwatch.engines.debrief.rules import Reading
-from stepwatch.engines.debrief.suspicions import Suspicion, calibrated, weigh
+from stepwatch.engines.debrief.suspicions import Suspicion
 from stepwatch.engines.debrief.timeline import lay_out
+from stepwatch.engines.debrief.weighing import weigh
 from stepwatch.engines.evidence import CLEAR, Evidence, appraise
-from stepwatch.engines.model import Model
-from stepwatch.engines.teaching.budget import THRESHOLDS, threshold_for
+from stepwatch.engines.model import FrameModel
+from stepwatch.engines.teaching.budget import THRESHOLDS, flagged, threshold_for
 from stepwatch.engines.teaching.fitting import Lesson
 from stepwatch.engines.tracking.tracker import Tracker
 from stepwatch.engines.tracking.warnings import Warnings
@@ -43,7 +44,7 @@ class Trial:
 
 @dataclass(frozen=True)
 class Assessment:
-    model: Model
+    model: FrameModel
     trials: list[Trial]
     correct_runs: int
     false_findings: int  # on those, at the chosen threshold
@@ -69,7 +70,7 @@ def assess(lesson: Lesson, budget: float) -> Assessment:
     model = replace(model, trust=trust)
 
     correct = [trial for trial in trials if trial.correct]
-    false = [value for trial in correct for value in _flagged(trial.suspicions, model, lesson).values()]
+    false = [value for trial in correct for value in flagged(trial.suspicions, model, graph).values()]
     false_live = [value for trial in correct for value in trial.warned.values()]
     threshold = threshold_for(budget, false, len(correct))
     trust = replace(trust, threshold=threshold, live_threshold=threshold_for(budget, false_live, len(correct)))
@@ -83,16 +84,6 @@ def _error_rate(shares: Floats) -> Floats:
     rates = errors / (tried + 1)
     common = (np.median(rates) + rates.mean()) / 2
     return (errors + COMMON_WEIGHT * common) / (tried + COMMON_WEIGHT) + LEAST_ERROR
-
-
-def _flagged(suspicions: Sequence[Suspicion], model: Model, lesson: Lesson) -> dict[str, float]:
-    """The highest confidence with which each step is named in a mistake."""
-    flagged: dict[str, float] = {}
-    for suspicion in suspicions:
-        named = {other: calibrated(share) for other, share in suspicion.related_shares.items()}
-        named[suspicion.mistake.step or suspicion.mistake.id] = suspicion.confidence(model, lesson.graph)
-        flagged |= {step: value for step, value in named.items() if value > flagged.get(step, 0)}
-    return flagged
 
 
 def _trials(lesson: Lesson, budget: float) -> Iterator[Trial]:
@@ -115,7 +106,7 @@ def _at_fault(lesson: Lesson, index: int) -> frozenset[str]:
     return frozenset(step for mistake in mistakes for step in (mistake.step, *mistake.related) if step)
 
 
-def _trial(lesson: Lesson, model: Model, index: int, at_fault: frozenset[str]) -> Trial:
+def _trial(lesson: Lesson, model: FrameModel, index: int, at_fault: frozenset[str]) -> Trial:
     shown, graph = lesson.demonstrations[index], lesson.graph
     # A step that only the left-out demonstrations hold cannot be tried.
     known, correct = model.habits.shown > 0, shown.found or not at_fault
@@ -158,7 +149,7 @@ def _confusion(log_likelihoods: Floats, steps: Ints, first_phase: Ints) -> Float
     return np.where(totals, confusion, np.nan) / np.maximum(totals, 1)
 
 
-def _warned(evidence: Evidence, model: Model, lesson: Lesson) -> dict[str, float]:
+def _warned(evidence: Evidence, model: FrameModel, lesson: Lesson) -> dict[str, float]:
     model = replace(model, trust=replace(model.trust, live_threshold=THRESHOLDS[0]))
     tracker, warnings = Tracker(model, lesson.graph), Warnings(model, lesson.graph)
     for observation in evidence:

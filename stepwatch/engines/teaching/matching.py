@@ -5,14 +5,14 @@ from __future__ import annotations
 from dataclasses import replace
 from difflib import SequenceMatcher
 
-from stepwatch.engines.model import Model
+from stepwatch.engines.model import FrameModel, TraceModel
 from stepwatch.protocols.errors import ModelError
 from stepwatch.protocols.procedure import Procedure, made_id
 
 SIMILAR = 0.5
 
 
-def fit_to_procedure(model: Model, procedure: Procedure) -> tuple[Model, list[str]]:
+def fit_to_procedure(model: FrameModel | TraceModel, procedure: Procedure) -> tuple[FrameModel | TraceModel, list[str]]:
     """The model under the procedure's present ids, with a note for each step whose id was inferred.
 
     Rewording, new limits and a new order keep the teaching. Adding or removing a step that the camera follows does not.
@@ -34,11 +34,15 @@ def fit_to_procedure(model: Model, procedure: Procedure) -> tuple[Model, list[st
     alike = sum(SequenceMatcher(None, taught[old], steps[new].text).ratio() > SIMILAR for old, new in present.items())
     if alike < len(taught) / 2 and (model.procedure != procedure.name or len(notes) > len(taught) / 2):
         raise ModelError(f"the model was taught for another procedure, '{model.procedure}', whose steps are not these")
-    if gone := [old for old in model.step_ids if old not in present or not steps[present[old]].visible]:
+    followed = [step.id for step in procedure.steps if step.visible or isinstance(model, TraceModel)]
+    if gone := [old for old in model.step_ids if present.get(old) not in followed]:
         raise ModelError(f"the model follows {_named(gone)}, which the procedure no longer has it follow; teach again")
-    if added := [step.id for step in procedure.steps if step.visible and step.id not in present.values()]:
+    if added := [step_id for step_id in followed if step_id not in present.values()]:
         raise ModelError(f"the model was taught without {_named(added)}; teach again")
-    return replace(model, step_ids=tuple(present[old] for old in model.step_ids)), notes
+    chronofix = model.chronofix and replace(
+        model.chronofix, step_ids=[present[old] for old in model.chronofix.step_ids]
+    )
+    return replace(model, step_ids=tuple(present[old] for old in model.step_ids), chronofix=chronofix), notes
 
 
 def _named(step_ids: list[str]) -> str:

@@ -7,12 +7,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from stepwatch.engines.arrays import Floats, Ints
+from stepwatch.engines.cues import spread
 from stepwatch.engines.habits import Visit
 from stepwatch.engines.teaching.fitting import Demonstration
 
 BINS_PER_STEP = 16
 LONGEST = 6  # times the mean step
 EVEN_LENGTHS = 0.1  # how strongly steps of one length are preferred, against steps that each look uniform
+NAT_MERIT = 0.25  # of what a narration says
 STILL_SHARE = 0.5  # of the change from one frame to the next during the work
 
 
@@ -48,8 +50,11 @@ def _split(demonstrations: Sequence[Demonstration], edges: Sequence[Ints], order
     merit = sum(_merits(shown, own, lengths, len(order)) for shown, own in zip(demonstrations, edges, strict=True))
     starts = np.maximum(np.arange(bins + 1)[:, None] - lengths, 0)
     best, chosen = np.where(np.arange(bins + 1) == 0, 0.0, -np.inf), []
-    for _ in order:
+    said = sum(_said_before(shown, own) for shown, own in zip(demonstrations, edges, strict=True) if shown.cues)
+    for step in order:
         totals = best[starts] + merit
+        if isinstance(said, np.ndarray):
+            totals += NAT_MERIT * (said[:, step, None] - said[starts, step])
         chosen.append(lengths[totals.argmax(axis=1)])
         best = totals.max(axis=1)
     bounds = [bins]
@@ -72,6 +77,12 @@ def _merits(shown: Demonstration, edges: Ints, lengths: Ints, steps: int) -> Flo
     merit = (gram[stops, stops] + gram[starts, starts] - 2 * gram[starts, stops]) / frames
     merit -= EVEN_LENGTHS * np.log(frames / usual) ** 2
     return np.where(stops >= lengths, merit, -np.inf)
+
+
+def _said_before(shown: Demonstration, edges: Ints) -> Floats:
+    """[edges, N + 1] the nats that its narration has given each step by each edge."""
+    times = np.append(-np.inf, _edge_times(shown)[edges])
+    return np.cumsum(spread(shown.cues, times, np.arange(len(shown.cues[0].nats) + 1)), axis=0)
 
 
 def _edge_times(shown: Demonstration) -> Floats:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +11,10 @@ from stepwatch.engines.appearance.adaptation import TAUGHT_WEIGHT, RunningMean, 
 from stepwatch.engines.appearance.sharpness import FINDING_GAIN, FOREIGN_FROM, GUESSING_GAIN, SharpnessGauge
 from stepwatch.engines.appearance.twins import DISGUISE_COST, twin_phases
 from stepwatch.engines.arrays import Floats
+from stepwatch.engines.cues import Cue, spread
 from stepwatch.engines.evidence import CLEAR, Observation, longest_wait
 from stepwatch.engines.graph import StepGraph
-from stepwatch.engines.model import Model
+from stepwatch.engines.model import FrameModel
 from stepwatch.engines.tracking.memory import RememberingFilter
 from stepwatch.engines.tracking.path import BestPath
 from stepwatch.engines.tracking.states import moves_in, step_of_state
@@ -37,7 +39,7 @@ class Belief(NamedTuple):
 
 
 class Tracker:
-    def __init__(self, model: Model, graph: StepGraph) -> None:
+    def __init__(self, model: FrameModel, graph: StepGraph) -> None:
         self._model = model
         self._step_of = step_of_state(model.first_phase)
         moves = moves_in(model.interval, model.first_phase, model.habits)
@@ -49,10 +51,11 @@ class Tracker:
         self._moments = RunningMean(self._gauge.assumed, TAUGHT_WEIGHT)
         self._twins = twin_phases(model.scorer.likeness, model.first_phase, graph)
         self._share_left = np.concatenate([1 - (np.arange(n) + 0.5) / n for n in np.diff(model.first_phase)])
+        self._cues: list[Cue] = []
         self._last_t: float | None = None
         self._step, self._step_since = -1, 0.0
 
-    def update(self, seen: Observation) -> Belief:
+    def update(self, seen: Observation, cues: Iterable[Cue] = ()) -> Belief:
         model, phases = self._model, len(self._twins)
         seconds = model.interval if self._last_t is None else min(seen.t - self._last_t, longest_wait(model.interval))
         self._last_t = seen.t
@@ -63,15 +66,21 @@ class Tracker:
         moves = moves_in(seconds, model.first_phase, model.habits)
 
         likelihood = np.exp(self._allowing_disguise(evidence, DISGUISE_COST * tick * GUESSING_GAIN / FINDING_GAIN))
-        handover = self._best.update(moves, likelihood)
-        self._careful.update(moves, likelihood ** (FINDING_GAIN / GUESSING_GAIN))
+        self._cues = [cue for cue in (*self._cues, *cues) if cue.end > seen.t]
+        said = (
+            np.exp(spread(self._cues, np.array([seen.t, seen.t + seconds]), model.first_phase)[0])
+            if self._cues
+            else 1.0
+        )
+        handover = self._best.update(moves, likelihood * said)
+        self._careful.update(moves, likelihood ** (FINDING_GAIN / GUESSING_GAIN) * said)
         best, careful = (
             Opinion(np.bincount(self._step_of, each.weights).astype(float), each.done())
             for each in (self._best, self._careful)
         )
         left = np.add.reduceat(self._best.weights[:phases] * self._share_left, model.first_phase[:-1])
         belief = Belief(seen.t, best, careful, left)
-        self.path.update(seen.t, moves, handover, likelihood**PATH_EMPHASIS, careful.chances)
+        self.path.update(seen.t, moves, handover, (likelihood * said) ** PATH_EMPHASIS, careful.chances)
 
         if belief.step != self._step:
             self._step, self._step_since = belief.step, seen.t

@@ -34,8 +34,9 @@ def overtaken(graph: StepGraph, done: Floats) -> Floats:
 
 
 class Warnings:
-    def __init__(self, model: Model, graph: StepGraph) -> None:
+    def __init__(self, model: Model, graph: StepGraph, steady: float = STEADY) -> None:
         self._model, self._graph = model, graph
+        self._steady_seconds = steady * model.habits.typical_seconds
         self._weight = skipped_if_absent(model) * model.trust.verifiable * (graph.choice == np.arange(len(graph)))
         self._skip = np.zeros(len(graph))
         self._last_t = 0.0
@@ -55,6 +56,9 @@ class Warnings:
         changes = list(self._of_skips(belief))
         for visit, certainty in settled:
             changes += self._of_visit(visit, float(calibrated(certainty)) * LIVE_DISCOUNT)
+        return self.record(changes)
+
+    def record(self, changes: list[Change]) -> list[Change]:
         for state, finding in changes:
             if state == "raised":
                 self.standing[finding.id] = finding
@@ -68,7 +72,7 @@ class Warnings:
 
     def _of_skips(self, belief: Belief) -> Iterator[Change]:
         graph, threshold = self._graph, self._model.trust.live_threshold
-        pace = min((belief.t - self._last_t) / (STEADY * self._model.habits.typical_seconds), 1.0)
+        pace = min((belief.t - self._last_t) / self._steady_seconds, 1.0) if self._steady_seconds else 1.0
         self._last_t = belief.t
         now = overtaken(graph, belief.careful.done)
         self._skip += pace * (now - self._skip)

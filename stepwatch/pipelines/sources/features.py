@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import time
 import zipfile
 import zlib
-from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 
-from stepwatch.pipelines.sources.sample import Recording, Sample, refuse_if_too_long
+from stepwatch.pipelines.sources.source import Recording, Replay, refuse_if_too_long
 from stepwatch.protocols.errors import SourceError
 
 LARGEST_BYTES = 2**31  # unpacked
@@ -66,29 +63,6 @@ def _problem(features: np.ndarray, times: np.ndarray, width: int | None) -> str 
     return None
 
 
-class FeatureSource:
-    dropped = 0
-
-    def __init__(self, path: str, width: int, *, realtime: bool) -> None:
-        self.name, self.live = str(Path(path)), realtime
-        self._recording = read_features(path, width)
-        self.duration = float(np.ptp(self._recording.times))
-        self._stopped = False
-
-    def __enter__(self) -> FeatureSource:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.stop()
-
-    def __iter__(self) -> Iterator[Sample]:
-        origin = time.monotonic() - self._recording.times[0]
-        for sample in self._recording.samples():
-            while self.live and not self._stopped and (wait := origin + sample.t - time.monotonic()) > 0:
-                time.sleep(min(wait, 0.1))
-            if self._stopped:
-                return
-            yield sample
-
-    def stop(self) -> None:
-        self._stopped = True
+def replay_features(path: str, width: int, *, realtime: bool) -> Replay:
+    recording = read_features(path, width)
+    return Replay(path, recording.samples(), float(np.ptp(recording.times)), realtime=realtime)

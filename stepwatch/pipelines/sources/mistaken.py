@@ -8,7 +8,8 @@ from stepwatch.pipelines.capture import is_video_file, source_name
 from stepwatch.protocols.errors import SourceError
 
 ADVICE_BY_SUFFIX = {
-    ".jsonl": "text traces (.jsonl) are not supported yet; give a video or .npz features",
+    **dict.fromkeys((".srt", ".vtt"), "captions are not a source; --speech reads them from beside their video"),
+    **dict.fromkeys((".txt", ".json"), 'a text trace is a .jsonl file, with "start", "end" and "text" on each line'),
     ".csv": "step times are not a source; they are read from beside the demonstration of the same name",
     ".npy": "features go in an .npz file, as numpy.savez(path, features=..., times=...) writes it",
     ".model": "a model is not a source; `teach` writes it with --out, and `run` reads it with --model",

@@ -21,7 +21,7 @@ from stepwatch.engines.encoders import cache_folder
 from stepwatch.pipelines.capture import is_video_file, source_name
 from stepwatch.pipelines.files import write_whole
 from stepwatch.pipelines.sources.features import is_features, read_features
-from stepwatch.pipelines.sources.sample import Recording, refuse_if_too_long
+from stepwatch.pipelines.sources.source import Recording
 from stepwatch.pipelines.sources.video import Eye, VideoSource
 from stepwatch.protocols.errors import SourceError
 
@@ -73,12 +73,10 @@ def _encode(source: str, eye: Eye, interval: float, on_progress: OnProgress | No
     with threadpool_limits(1, "blas"), VideoSource(source, eye, interval) as video:
         if video.live and video.duration is None:
             raise SourceError(f"{source_name(source)}: a live camera has no end; record it, and give the file")
-        refuse_if_too_long(video.name, video.duration)
         varied: list[list[Floats]] = [[] for _ in range(variants if (video.duration or 0) < LONGEST_SECONDS else 0)]
         random = np.random.default_rng(0)
-        for t, vector, light, pixels in video:
+        for t, vector, light, pixels, _ in video:
             assert pixels is not None
-            refuse_if_too_long(video.name, t)
             small = np.asarray(Image.fromarray(pixels).resize(MOTION_GRID, Image.Resampling.BOX).convert("L"), float)
             motion += 0 if previous is None else np.square(small - previous)
             previous = small

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import ExitStack
 from functools import cached_property
 
 import numpy as np
@@ -12,9 +13,10 @@ from stepwatch.engines.appearance.pooling import POOLING, pool
 from stepwatch.engines.arrays import Floats
 from stepwatch.engines.encoders import ImageEncoder, identity_of, load_image_encoder
 from stepwatch.engines.model import Area, Sight
-from stepwatch.engines.view import Light
+from stepwatch.engines.sample import Light, Sample
 from stepwatch.pipelines.capture import Capture, Frame
-from stepwatch.pipelines.sources.sample import Sample
+from stepwatch.pipelines.capture.sound import OnAudio
+from stepwatch.pipelines.sources.source import refuse_if_too_long
 from stepwatch.protocols.errors import ModelError
 
 DEFAULT_FPS = 4.0
@@ -65,9 +67,11 @@ class Eye:
 
 
 class VideoSource:
-    def __init__(self, source: str, eye: Eye, interval: float, *, realtime: bool = False) -> None:
+    def __init__(
+        self, source: str, eye: Eye, interval: float, *, realtime: bool = False, on_audio: OnAudio | None = None
+    ) -> None:
         self._eye = eye
-        self._capture = Capture(source, fps=1 / interval, max_side=eye.frame_side, realtime=realtime)
+        self._capture = Capture(source, fps=1 / interval, max_side=eye.frame_side, realtime=realtime, on_audio=on_audio)
         self.name = self._capture.name
 
     @property
@@ -82,16 +86,25 @@ class VideoSource:
     def dropped(self) -> int:
         return self._capture.dropped
 
+    @property
+    def audio_problem(self) -> str | None:
+        return self._capture.audio_problem
+
     def __enter__(self) -> VideoSource:
         _ = self._eye.encoder  # a camera's clock runs from here, and loading takes a while
-        self._capture.__enter__()
+        with ExitStack() as stack:
+            stack.enter_context(self._capture)
+            refuse_if_too_long(self.name, self.duration)
+            stack.pop_all()
         return self
 
     def __exit__(self, *exception: object) -> None:
         self._capture.__exit__(None, None, None)
 
     def __iter__(self) -> Iterator[Sample]:
-        return map(self._eye.look, self._capture)
+        for frame in self._capture:
+            refuse_if_too_long(self.name, frame.t)
+            yield self._eye.look(frame)
 
     def stop(self) -> None:
         self._capture.stop()

@@ -13,10 +13,11 @@ OTHER_LINES = MOST_MESSAGES + 4
 
 
 class Checklist:
-    """A context manager. Where standard error is no terminal, it prints a line for each thing that happens."""
+    """A context manager. Without a terminal to redraw, it prints a line for each thing that happens."""
 
-    def __init__(self, hint: str) -> None:
+    def __init__(self, hint: str, *, redraw: bool = True) -> None:
         self._console, self._hint = Console(stderr=True), hint
+        self._redraw = redraw and self._console.is_terminal
         self._title = ""
         self._texts: dict[str, str] = {}
         self._belief: events.Belief | None = None
@@ -24,7 +25,7 @@ class Checklist:
         self._live = Live(console=self._console, get_renderable=self.render, transient=True, redirect_stdout=False)
 
     def __enter__(self) -> Checklist:
-        if self._console.is_terminal:
+        if self._redraw:
             self._live.start()
         return self
 
@@ -79,5 +80,5 @@ class Checklist:
         self._log(event, message)
 
     def _log(self, event: events.Event, message: str) -> None:
-        if not self._console.is_terminal:
+        if not self._redraw:
             self._console.print(plain(f"{clock(event.t)}  {message}"), soft_wrap=True)

@@ -10,7 +10,7 @@ from rich.table import Table
 from stepwatch.tools.cli.report_view import plain
 
 if TYPE_CHECKING:
-    from stepwatch.pipelines.teaching import Teaching
+    from stepwatch.pipelines.teaching.options import Teaching
 
 GRADE_STYLES = {"reliable": "green", "weak": "yellow", "unrecognised": "red", "untested": "dim"}
 

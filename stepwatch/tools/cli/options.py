@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import mimetypes
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -26,8 +28,8 @@ def _area(context: click.Context, parameter: click.Parameter, text: str) -> list
 
 def _procedure(context: click.Context, parameter: click.Parameter, path: str) -> str:
     media_type = mimetypes.guess_type(Path(path).name)[0] or ""
-    if media_type.startswith("video/") or path.lower().endswith((".npz", ".model")):
-        raise ProcedureError(f"{path}: this is not a procedure; the procedure's YAML file comes first")
+    if media_type.startswith("video/") or path.lower().endswith((".npz", ".model", ".jsonl")):
+        raise ProcedureError(f"{path}: this is not a procedure; the procedure's file comes first")
     return path
 
 
@@ -64,3 +66,19 @@ area_option = click.option(
 fps_option = click.option(
     "--fps", type=float, default=4.0, show_default=True, help="Frames looked at each second, now and in runs."
 )
+
+speech_option = click.option(
+    "--speech",
+    is_flag=True,
+    help="Use what is said: in a .srt or .vtt file beside the video, or else in its sound.",
+)
+
+
+def method_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    for option in (
+        click.option("--pool", multiple=True, metavar="PROCEDURE", help="Another procedure, for ChronoFix's fallback."),
+        click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help="A setting of the method."),
+        click.option("--method", type=click.Choice(["stepwatch", "chronofix"]), help="What makes the findings."),
+    ):
+        command = option(command)
+    return command

@@ -9,15 +9,19 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
+import click
+
 from stepwatch.pipelines.following import Follower
 from stepwatch.pipelines.narration import OnEvent
-from stepwatch.pipelines.sources.sample import Source
+from stepwatch.pipelines.sources.source import Source
+from stepwatch.pipelines.sources.traces import TypedTrace
 from stepwatch.protocols.errors import StepwatchError
 from stepwatch.protocols.events import Event, RunEnded
 from stepwatch.protocols.report import Report
 from stepwatch.tools.cli import keyboard
 from stepwatch.tools.cli.checklist import Checklist
 from stepwatch.tools.cli.progress import FileProgress
+from stepwatch.tools.cli.report_view import printable
 
 SIGNALS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
 EVENT_OPENING = b'{"type": '
@@ -31,6 +35,7 @@ class Watching:
         self._display = ExitStack()
         self._show: OnEvent | None = None
         self._reads_keys = False
+        self._noted: set[str] = set()
 
     @contextmanager
     def attached(self, follower: Follower, event_file: Path | None) -> Iterator[None]:
@@ -61,10 +66,16 @@ class Watching:
         if self._reads_keys and keyboard.enter_pressed():
             self._follower.stop(finished=True)
 
-    def _open(self, source: Source) -> None:
+    def _open(self, source: Source, notes: list[str]) -> None:
+        for note in notes:
+            if note not in self._noted:
+                click.echo(f"Note: {printable(note)}", err=True)
+        self._noted.update(notes)
         if self.signalled:
             self._follower.stop()
-        if source.live:
+        if isinstance(source, TypedTrace):  # a redrawn checklist would wipe out what is being typed
+            self._show = self._display.enter_context(Checklist("", redraw=False)).update
+        elif source.live:
             self._reads_keys = True
             keyboard.forget_typing()  # or an Enter pressed while loading would finish the run with every step skipped
             hint = "Enter finishes the run; Ctrl-C interrupts it." if keyboard.is_ours() else ""
@@ -88,7 +99,7 @@ class Watching:
 
 def takes_events(path: Path) -> bool:
     """Whether it is a pipe, a device or an earlier run's events, so that writing to it loses nothing else."""
-    if not path.is_file() or path.suffix == ".jsonl":
+    if not path.is_file():
         return True
     with path.open("rb") as file:
         return file.read(len(EVENT_OPENING)) == EVENT_OPENING

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from stepwatch.engines.arrays import Floats, Ints
-from stepwatch.engines.debrief.conclusion import Conclusion
 from stepwatch.engines.debrief.mistake import quoted
+from stepwatch.engines.debrief.verdict import Conclusion
 from stepwatch.protocols.report import Finding, Segment
 from stepwatch.tools.evaluation.suites.task import Flag, Task, Truth, flags_of
 

@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from stepwatch.engines.debrief.conclusion import conclude
 from stepwatch.engines.evidence import Evidence
-from stepwatch.engines.live import Live
-from stepwatch.engines.model import Area, Model
+from stepwatch.engines.judging import judge
+from stepwatch.engines.model import FrameModel, TraceModel
 from stepwatch.engines.model_file import model_from_bytes, model_to_bytes
-from stepwatch.pipelines.setup import Setup
+from stepwatch.engines.sample import Sample
+from stepwatch.pipelines.methods import Method, reads_words
+from stepwatch.pipelines.setup import Setup, Setups
 from stepwatch.pipelines.sources.features import is_features
 from stepwatch.pipelines.sources.recordings import OnProgress, load_recording
-from stepwatch.pipelines.sources.sample import Sample
-from stepwatch.pipelines.sources.video import DEFAULT_FPS
+from stepwatch.pipelines.sources.words import Words, all_words
 from stepwatch.pipelines.teaching import teach_from
+from stepwatch.pipelines.teaching.options import Options
 from stepwatch.protocols.errors import ModelError
-from stepwatch.protocols.report import DEFAULT_BUDGET
+from stepwatch.protocols.line import Line
 from stepwatch.storage.runs import BLOB_DTYPE
 from stepwatch.tools.evaluation.outcome import LiveChange, Outcome
 from stepwatch.tools.evaluation.suites.task import Fold, SuiteError, Task
@@ -28,12 +29,9 @@ from stepwatch.tools.evaluation.suites.task import Fold, SuiteError, Task
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    model: Model | None = None  # scored on every run, in place of the folds
-    budget: float = DEFAULT_BUDGET
+    model: FrameModel | TraceModel | None = None  # scored on every run, in place of the folds
     unlabelled: bool = False
-    area: Sequence[float] = Area()
-    fps: float = DEFAULT_FPS
-    precision: str | None = None
+    options: Options = field(default_factory=Options)
 
 
 def try_suite(tasks: Sequence[Task], settings: Settings, on_progress: OnProgress) -> list[Outcome]:
@@ -43,11 +41,11 @@ def try_suite(tasks: Sequence[Task], settings: Settings, on_progress: OnProgress
     for task, fold in plan:
         on_progress(task.name, len(outcomes), total)
         try:
-            setup = _setup(task, fold, settings, on_progress)
+            setups = _setups(task, fold, settings, on_progress)
         except ModelError as error:
             raise ModelError(f"{task.name}: {error}") from error
         for run in fold.test:
-            outcomes.append(_follow(task, run, setup, on_progress))
+            outcomes.append(_follow(task, run, setups.of(task.source(run)), settings.options.speech, on_progress))
             on_progress(task.name, len(outcomes), total)
     return outcomes
 
@@ -63,48 +61,48 @@ def _folds(task: Task, settings: Settings) -> list[Fold]:
     return task.folds
 
 
-def _setup(task: Task, fold: Fold, settings: Settings, on_progress: OnProgress) -> Setup:
+def _setups(task: Task, fold: Fold, settings: Settings, on_progress: OnProgress) -> Setups:
+    options = settings.options
     if settings.model:
-        return Setup.taught(task.procedure, settings.model, settings.precision)
+        return Setups(task.procedure, settings.model, options.method, precision=options.precision)
     if not fold.teach:
-        return Setup.from_text(task.procedure, settings.precision)
-    teaching = teach_from(
-        task.procedure,
-        [task.source(run) for run in fold.teach],
-        [None if settings.unlabelled else task.runs[run].segments for run in fold.teach],
-        budget=settings.budget,
-        area=settings.area,
-        fps=settings.fps,
-        precision=settings.precision,
-        on_progress=on_progress,
-    )
+        return Setups(task.procedure, None, options.method, budget=options.budget, precision=options.precision)
+    labels = [None if settings.unlabelled else task.runs[run].segments for run in fold.teach]
+    teaching = teach_from(task.procedure, [task.source(run) for run in fold.teach], labels, options, on_progress)
     # Through the file format, so that the numbers are those that `run` would load.
     model = model_from_bytes(model_to_bytes(teaching.model), task.name)
-    return Setup.taught(task.procedure, model, settings.precision)
+    return Setups(task.procedure, model, Method(), precision=options.precision)
 
 
 def _samples(source: str, setup: Setup, on_progress: OnProgress) -> Iterator[Sample]:
     if setup.eye and not is_features(source):
-        yield from load_recording(source, setup.eye, setup.model.interval, on_progress).samples()
+        yield from load_recording(source, setup.eye, setup.interval, on_progress).samples()
     else:
         with setup.open(source) as opened:  # it refuses a source that the model cannot follow
             yield from opened
 
 
-def _follow(task: Task, run: str, setup: Setup, on_progress: OnProgress) -> Outcome:
-    live, ids = Live(setup.model, setup.graph), (*setup.graph.ids, None)
-    observations, believed, changes = [], [], []
+def _follow(task: Task, run: str, setup: Setup, speech: bool, on_progress: OnProgress) -> Outcome:
+    source, live, ids = task.source(run), setup.begin(), (*setup.graph.ids, None)
+    described = reads_words(setup.model)
+    words = Words(all_words(source, descriptions=described) if setup.interval and (speech or described) else ())
+    observations, believed, changes, vectors = [], [], [], []
+    lines: list[Line] = []
     with threadpool_limits(1, "blas"):
-        for sample in _samples(task.source(run), setup, on_progress):
-            tick = live.update(sample.t, sample.vector, sample.light)
+        for sample in words.along(_samples(source, setup, on_progress)):
+            tick = live.update(sample)
             observations.append(tick.observation)
             believed.append(ids[tick.belief.step])
             changes += [LiveChange(sample.t, *change) for change in tick.changes]
+            vectors.append(sample.vector)
+            lines += sample.lines
     evidence = Evidence(
         np.array([seen.t for seen in observations]),
         np.array([seen.scores for seen in observations], BLOB_DTYPE),  # as a stored run's debrief reads them
         np.array([seen.strangeness for seen in observations]),
         [seen.view for seen in observations],
+        [*lines, *words.rest(observations[-1].t + setup.interval)],
+        vectors=np.array(vectors),
     )
-    conclusion = conclude(evidence, setup.model, setup.graph, finished=True, confirmed=frozenset())
+    conclusion = judge(evidence, setup.model, setup.graph, finished=True, confirmed=frozenset())
     return Outcome(task, run, evidence.times, believed, changes, conclusion)

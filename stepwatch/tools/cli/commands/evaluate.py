@@ -4,11 +4,19 @@ from __future__ import annotations
 
 import json
 from pathlib import Path
+from typing import Any
 
 import click
 from click.core import ParameterSource
 
-from stepwatch.tools.cli.options import area_option, budget_option, fps_option, precision_option
+from stepwatch.tools.cli.options import (
+    area_option,
+    budget_option,
+    fps_option,
+    method_options,
+    precision_option,
+    speech_option,
+)
 
 TEACHING_OPTIONS = "budget", "unlabelled", "area", "fps"
 
@@ -20,6 +28,8 @@ TEACHING_OPTIONS = "budget", "unlabelled", "area", "fps"
 @click.option("--unlabelled", is_flag=True, help="Teach without the demonstrations' step times.")
 @area_option
 @fps_option
+@speech_option
+@method_options
 @precision_option
 @click.option(
     "--out", type=click.Path(path_type=Path), metavar="DIR", help="Write the figures, each run's results and plots."
@@ -28,13 +38,13 @@ TEACHING_OPTIONS = "budget", "unlabelled", "area", "fps"
 def command(
     suite: Path,
     model: str | None,
-    budget: float,
     unlabelled: bool,
-    area: list[float],
-    fps: float,
-    precision: str | None,
+    method: str | None,
+    settings: tuple[str, ...],
+    pool: tuple[str, ...],
     out: Path | None,
     as_json: bool,
+    **teaching: Any,
 ) -> None:
     """Score stepwatch on labelled runs.
 
@@ -43,7 +53,9 @@ def command(
     """
     from rich.console import Console
 
-    from stepwatch.pipelines.setup import read_model
+    from stepwatch.pipelines.methods import Method
+    from stepwatch.pipelines.model_files import read_model
+    from stepwatch.pipelines.teaching.options import Options
     from stepwatch.tools.cli.progress import FileProgress
     from stepwatch.tools.evaluation.suites.reader import read_suite
     from stepwatch.tools.evaluation.summary import summarise
@@ -55,14 +67,14 @@ def command(
             raise click.UsageError(f"--{name} is for teaching, and with --model nothing is taught")
     tasks = read_suite(suite, unlabelled=unlabelled)
     taught = read_model(model) if model is not None else None
-    settings = Settings(model=taught, budget=budget, unlabelled=unlabelled, area=area, fps=fps, precision=precision)
+    options = Options(method=Method.named(method, settings, pool), **teaching)
     if out:
         from stepwatch.tools.evaluation import results
 
         results.make_folders(out)
 
     with FileProgress() as progress:
-        outcomes = try_suite(tasks, settings, progress.update)
+        outcomes = try_suite(tasks, Settings(model=taught, unlabelled=unlabelled, options=options), progress.update)
     summary = summarise(outcomes)
     if as_json:
         click.echo(json.dumps(summary.to_dict()))

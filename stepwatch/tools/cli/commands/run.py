@@ -4,11 +4,19 @@ from __future__ import annotations
 
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 import click
 
 from stepwatch.protocols.errors import BrokenRunError, ModelError, SourceError
-from stepwatch.tools.cli.options import database_option, json_option, precision_option, procedure_argument
+from stepwatch.tools.cli.options import (
+    database_option,
+    json_option,
+    method_options,
+    precision_option,
+    procedure_argument,
+    speech_option,
+)
 
 
 @click.command("run")
@@ -19,6 +27,11 @@ from stepwatch.tools.cli.options import database_option, json_option, precision_
 @click.option("--publish", metavar="ENDPOINT", help="Publish events over ZeroMQ. A bare port is on this machine only.")
 @click.option("--events", metavar="FILE", help="Write every event to this file as a JSON line.")
 @click.option("--realtime", is_flag=True, help="Pace a file like a camera.")
+@speech_option
+@click.option(
+    "--budget", type=click.FloatRange(min=0), help="For text traces: the false findings that a correct run may bring."
+)
+@method_options
 @precision_option
 @json_option
 def command(
@@ -26,40 +39,28 @@ def command(
     sources: tuple[str, ...],
     model: str | None,
     db: Path,
-    publish: str | None,
     events: str | None,
     realtime: bool,
-    precision: str | None,
     as_json: bool,
+    **options: Any,
 ) -> None:
     """Follow each source as one run, then store and print its debrief.
 
-    A SOURCE is a video or .npz file, rtsp://..., /dev/videoN, csi://N or gst:DESCRIPTION. With a camera, Enter finishes
-    the run, and Ctrl-C interrupts it.
+    A SOURCE is a video, .npz or .jsonl file, rtsp://..., /dev/videoN, csi://N, gst:DESCRIPTION, or - for a text trace
+    on standard input. With a camera, Enter finishes the run, and Ctrl-C interrupts it.
     """
     from stepwatch.pipelines.files import PathLike, check_output
     from stepwatch.pipelines.following import Follower
-    from stepwatch.pipelines.sources.features import is_features
-    from stepwatch.pipelines.sources.mistaken import refuse_if_mistaken
     from stepwatch.tools.cli.report_view import printable, show_report
     from stepwatch.tools.cli.watching import Watching, takes_events
 
-    if model is None:  # now, since following from text begins with a large download
-        for source in sources:
-            refuse_if_mistaken(source)
-            if is_features(source):
-                raise ModelError(f"{source}: features can be followed only with a model taught on them; give --model")
     inputs: list[PathLike] = [procedure, *sources, db, *filter(None, [model])]
     event_file = check_output(events, inputs, "a file of events", takes_events) if events else None
     failed = False
     with ExitStack() as stack:
         watching = Watching()
-        follower = stack.enter_context(
-            Follower(procedure, model=model, db=db, publish=publish, on_event=watching.on_event, precision=precision)
-        )
+        follower = stack.enter_context(Follower(procedure, model=model, db=db, on_event=watching.on_event, **options))
         stack.enter_context(watching.attached(follower, event_file))
-        for note in follower.setup.notes:
-            click.echo(f"Note: {printable(note)}", err=True)
         for index, source in enumerate(sources):
             if watching.signalled:
                 raise click.ClickException(f"interrupted, with {len(sources) - index} of the sources not followed")

@@ -4,10 +4,19 @@ from __future__ import annotations
 
 import json
 from dataclasses import asdict
+from typing import Any
 
 import click
 
-from stepwatch.tools.cli.options import area_option, budget_option, fps_option, precision_option, procedure_argument
+from stepwatch.tools.cli.options import (
+    area_option,
+    budget_option,
+    fps_option,
+    method_options,
+    precision_option,
+    procedure_argument,
+    speech_option,
+)
 
 
 @click.command("teach")
@@ -17,22 +26,15 @@ from stepwatch.tools.cli.options import area_option, budget_option, fps_option, 
 @budget_option
 @area_option
 @fps_option
+@speech_option
+@method_options
 @precision_option
 @click.option("--json", "as_json", is_flag=True, help="Print the coaching as JSON, and nothing else.")
-def command(
-    procedure: str,
-    demos: tuple[str, ...],
-    out: str,
-    budget: float,
-    area: list[float],
-    fps: float,
-    precision: str | None,
-    as_json: bool,
-) -> None:
+def command(procedure: str, demos: tuple[str, ...], out: str, as_json: bool, **options: Any) -> None:
     """Teach a procedure from demonstrations.
 
-    Each DEMO is a video or .npz file. Its step times, where known, stand beside it in a .csv file of the same name,
-    with the columns start,end,step. Without them it is taken to be a correct run, and the times are found.
+    Each DEMO is a video, .npz or .jsonl file. Its step times, where known, stand beside it in a .csv file of the same
+    name, with the columns start,end,step. Without them it is taken to be a correct run, and the times are found.
     """
     from rich.console import Console
 
@@ -41,9 +43,7 @@ def command(
     from stepwatch.tools.cli.progress import FileProgress
 
     with FileProgress() as progress:
-        teaching = teach(
-            procedure, demos, out, budget=budget, area=area, fps=fps, precision=precision, on_progress=progress.update
-        )
+        teaching = teach(procedure, demos, out, on_progress=progress.update, **options)
     if as_json:
         click.echo(
             json.dumps({"model": out, **asdict(teaching.coaching), "step_times": list(map(str, teaching.written))})

@@ -8,7 +8,7 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 
-from stepwatch.engines.debrief.conclusion import Conclusion
+from stepwatch.engines.debrief.verdict import Conclusion
 from stepwatch.protocols.report import Finding, Kind
 from stepwatch.tools.evaluation.measures.averages import Figures, mean, ratio
 from stepwatch.tools.evaluation.outcome import Outcome

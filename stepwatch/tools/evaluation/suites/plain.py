@@ -10,11 +10,12 @@ import numpy as np
 from stepwatch.engines.debrief.rules import Reading
 from stepwatch.engines.graph import StepGraph
 from stepwatch.engines.habits import Visit, learn_habits
-from stepwatch.pipelines.sources.sample import refuse_if_too_long
+from stepwatch.pipelines.sources.source import refuse_if_too_long
 from stepwatch.pipelines.sources.step_times import read_step_times, step_times_beside
+from stepwatch.pipelines.sources.traces import is_trace
 from stepwatch.protocols.procedure import Procedure
 from stepwatch.protocols.report import Segment
-from stepwatch.tools.evaluation.suites.task import Fold, SuiteError, Task, Truth, flags_of, refuse_text_traces
+from stepwatch.tools.evaluation.suites.task import Fold, SuiteError, Task, Truth, flags_of
 
 MOST_FOLDS = 5
 RECORDINGS = ".npz", ".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".ts", ".mts", ".mpg", ".mpeg"
@@ -24,13 +25,14 @@ FINEST_LABEL = 0.1  # seconds
 def read_plain(folder: Path, procedure: Procedure, *, unlabelled: bool) -> Task:
     """Demonstrations with no labels are taken to be correct, so with `unlabelled` only correct runs teach."""
     files = sorted(path for path in folder.iterdir() if path.is_file() and not path.name.startswith("."))
-    refuse_text_traces(folder, (path.name for path in files if step_times_beside(str(path))))
-    labels = {path.name: _labels(path, procedure) for path in files if path.suffix.lower() in RECORDINGS}
+    recordings = [path for path in files if path.suffix.lower() in RECORDINGS]
+    runs_here = recordings or [path for path in files if is_trace(str(path))]  # beside video, they are its words
+    labels = {path.name: _labels(path, procedure) for path in runs_here}
     if not labels:
-        raise SuiteError(f"{folder}: it has no truth.json, and no runs ({', '.join(RECORDINGS)})")
+        raise SuiteError(f"{folder}: it has no truth.json, and no runs ({', '.join(RECORDINGS)}, .jsonl)")
     runs = truths_from_labels(labels, procedure)
     teachers = [name for name, truth in runs.items() if truth.correct or not unlabelled]
-    return Task(folder, procedure, runs, leave_out(list(runs), teachers))
+    return Task(folder, procedure, runs, leave_out(list(runs), teachers) if recordings else [Fold([], list(runs))])
 
 
 def truths_from_labels(labels: dict[str, Sequence[Segment]], procedure: Procedure) -> dict[str, Truth]:

@@ -67,9 +67,3 @@ def flags_of(findings: Iterable[Finding], segments: Sequence[Segment]) -> frozen
         if finding.kind == "transposition":
             flags.update(Flag(step, finding.kind) for step in finding.related)
     return frozenset(flags)
-
-
-def refuse_text_traces(folder: Path, runs: Iterable[str]) -> None:
-    for run in runs:
-        if run.lower().endswith(".jsonl"):
-            raise SuiteError(f"{folder / run}: text traces (.jsonl) are not supported yet; give video or .npz features")

@@ -7,10 +7,10 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, get_args
 
-from stepwatch.pipelines.sources.sample import LONGEST_RUN
+from stepwatch.pipelines.sources.source import LONGEST_RUN
 from stepwatch.protocols.procedure import Procedure
 from stepwatch.protocols.report import Kind, Segment
-from stepwatch.tools.evaluation.suites.task import Flag, Fold, SuiteError, Task, Truth, refuse_text_traces
+from stepwatch.tools.evaluation.suites.task import Flag, Fold, SuiteError, Task, Truth
 
 TRUTH_FILE = "truth.json"
 SHAPES = {dict: "an object", list: "a list", bool: "true or false"}
@@ -23,7 +23,6 @@ def read_truth_file(folder: Path, procedure: Procedure) -> Task:
     except (ValueError, RecursionError) as error:
         raise SuiteError(f"{path}: it is not JSON: {error}") from error
     labelled, listed = _field(content, "runs", dict, str(path)), _field(content, "folds", list, str(path))
-    refuse_text_traces(folder, labelled)
     if not listed:
         raise SuiteError(f"{path}: it has no folds")
     runs = {name: _truth(fields, procedure, f"{path}: run {name!r}") for name, fields in labelled.items()}

@@ -1,25 +1,19 @@
-"""What every source yields."""
+"""What every source is like, and one that plays back a file that has been read whole."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
-
-import numpy as np
+from pathlib import Path
+from typing import Protocol
 
 from stepwatch.engines.arrays import Floats
-from stepwatch.engines.view import Light
+from stepwatch.engines.sample import Light, Sample
+from stepwatch.pipelines.capture import source_name
 from stepwatch.protocols.errors import SourceError
 
 LONGEST_RUN = 12 * 3600.0  # seconds
-
-
-class Sample(NamedTuple):
-    t: float
-    vector: Floats
-    light: Light | None = None
-    pixels: np.ndarray | None = None
 
 
 class Source(Protocol):
@@ -59,6 +53,33 @@ class Recording:
     def samples(self) -> Iterator[Sample]:
         for index, t in enumerate(self.times.tolist()):
             yield Sample(t, self.vectors[index], None if self.light is None else Light(*self.light[index]))
+
+
+class Replay:
+    dropped = 0
+
+    def __init__(self, path: str, samples: Iterable[Sample], duration: float, *, realtime: bool) -> None:
+        self.name, self.live, self.duration = source_name(str(Path(path))), realtime, duration
+        self._samples, self._stopped = samples, False
+
+    def __enter__(self) -> Replay:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.stop()
+
+    def __iter__(self) -> Iterator[Sample]:
+        origin = None
+        for sample in self._samples:
+            origin = time.monotonic() - sample.t if origin is None else origin
+            while self.live and not self._stopped and (wait := origin + sample.t - time.monotonic()) > 0:
+                time.sleep(min(wait, 0.1))
+            if self._stopped:
+                return
+            yield sample
+
+    def stop(self) -> None:
+        self._stopped = True
 
 
 def refuse_if_too_long(name: str, seconds: float | None) -> None:

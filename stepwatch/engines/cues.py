@@ -1,0 +1,62 @@
+"""Evidence about the steps that does not come from the frames: what is said during the work."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from stepwatch.engines.arrays import Floats
+from stepwatch.engines.graph import StepGraph
+from stepwatch.protocols.line import Line
+
+if TYPE_CHECKING:
+    from stepwatch.engines.speech.talk import Talk
+
+REACH = 0.5  # typical steps that "next I'll" looks ahead and "I've just" looks back; later words are stale
+SHORTEST = 1.0  # seconds
+
+
+class Cue(NamedTuple):
+    start: float
+    end: float
+    nats: Floats  # [N] for each step that is under way for all of this time, and in proportion for part of it
+
+
+class Listener:
+    def __init__(self, graph: StepGraph, typical_seconds: float) -> None:
+        self._graph, self._reach = graph, max(REACH * typical_seconds, SHORTEST)
+
+    @cached_property
+    def _talk(self) -> Talk:
+        from stepwatch.engines.speech.talk import Talk  # most runs have no words, and need no language model
+
+        return Talk([step.text for step in self._graph.steps])
+
+    def cues(self, lines: Iterable[Line]) -> Iterator[Cue]:
+        for (start, end, _), hint in (found for line in lines for found in self._talk.hints(line)):
+            spans = {
+                "now": (start, max(end, start + SHORTEST)),
+                "soon": (end, end + self._reach),
+                "earlier": (start - self._reach, start),
+            }
+            yield Cue(*spans[hint.when], hint.nats)
+
+    def live_cues(self, lines: Iterable[Line], now: float) -> Iterator[Cue]:
+        """Words arrive after their time, so what they say of the present or the future counts from `now` on."""
+        for line in lines:
+            for cue in self.cues([line]):
+                if cue.start >= line.start and now - cue.end < self._reach:
+                    yield Cue(now, max(cue.end, now + SHORTEST), cue.nats)
+
+
+def spread(cues: Sequence[Cue], edges: Floats, first_phase: np.ndarray) -> Floats:
+    """[T, P + 1] the nats that fall between each two `edges`, for each phase. None are for "none of the steps"."""
+    nats = np.zeros((len(edges) - 1, len(first_phase)), np.float32)
+    for start, end, own in cues:
+        first = max(int(np.searchsorted(edges, start, side="right")) - 1, 0)
+        shares = np.diff(np.clip(edges[first : np.searchsorted(edges, end) + 1], start, end)) / (end - start)
+        nats[first : first + len(shares), :-1] += shares[:, None] * own
+    return np.repeat(nats, [*np.diff(first_phase), 1], axis=1)

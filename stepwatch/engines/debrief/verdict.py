@@ -1,0 +1,111 @@
+"""Decides what the product stands behind, what it only suspects, and the verdict."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Set
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from stepwatch.engines.debrief.mistake import Form, Mistake, quoted
+from stepwatch.engines.debrief.suspicions import Weighing
+from stepwatch.engines.graph import StepGraph
+from stepwatch.engines.model import Model
+from stepwatch.protocols.procedure import Step
+from stepwatch.protocols.report import Finding, Segment, Verdict
+
+WORTH_SAYING = 0.2  # share of explanations from which a mistake is listed as unsure
+OPEN_QUESTION = 0.45  # confidence from which it stands in the way of "conforms"
+SEEN = 0.8  # share of explanations that must hold a step, for it to count as seen
+MOSTLY = 0.5
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    verdict: Verdict
+    reason: str | None = None
+    segments: list[Segment] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    unsure: list[Finding] = field(default_factory=list)
+
+
+NOTHING_OBSERVED = Conclusion("inconclusive", "Nothing was observed.")
+
+
+@dataclass(frozen=True)
+class Doubts:
+    """What the source of the evidence has against it."""
+
+    distrust: str | None = None  # why nothing at all can be held against the run
+    gap: str | None = None  # why it cannot be passed, though what was observed stands
+    obstacle: Callable[[Mistake], str] = lambda mistake: ""  # why one mistake cannot be shown, however likely it seems
+
+
+def decide(
+    weighing: Weighing,
+    segments: list[Segment],
+    doubts: Doubts,
+    model: Model,
+    graph: StepGraph,
+    *,
+    finished: bool,
+    confirmed: Set[str],
+) -> Conclusion:
+    findings, unsure, open_questions = [], [], 0
+    for suspicion in weighing.suspicions:
+        mistake, confidence = suspicion.at(model.trust.threshold), suspicion.confidence(model, graph)
+        if suspicion.share < WORTH_SAYING or (mistake.absence and mistake.step in confirmed):
+            continue
+        if mistake.absence and mistake.step and not model.trust.verifiable[graph.index[mistake.step]]:
+            continue  # it is listed below, as not verified
+        obstacle = "The run could not be followed." if doubts.distrust else doubts.obstacle(mistake)
+        if confidence >= model.trust.threshold and not obstacle:
+            findings.append(mistake.finding(graph.procedure, confidence))
+        else:
+            caveat = f"{obstacle} Suspected, not shown:".strip()
+            unsure.append(mistake.finding(graph.procedure, min(confidence, 0.5) if obstacle else confidence, caveat))
+            open_questions += confidence >= OPEN_QUESTION
+    unsure += [finding for finding in _unverifiable(weighing, model, graph) if finding.step not in confirmed]
+
+    reason = doubts.gap or doubts.distrust
+    if not reason and not findings:
+        owed = graph.owed & model.trust.verifiable & (graph.met(weighing.seen) < SEEN)
+        unseen = [graph.ids[k] for k in np.flatnonzero(owed) if graph.ids[k] not in confirmed]
+        reason = _unseen(unseen, graph, finished) or (
+            "A mistake is suspected, but not shown." if open_questions else None
+        )
+    verdict: Verdict = "inconclusive" if reason else "deviated" if findings else "conforms"
+    segments = [Segment(s.step, round(s.start, 2), round(s.end, 2)) for s in sorted(segments, key=lambda s: s.start)]
+    return Conclusion(verdict, reason, segments, findings, unsure)
+
+
+def _unseen(step_ids: list[str], graph: StepGraph, finished: bool) -> str | None:
+    if not step_ids:
+        return None
+    others = {1: "", 2: " and 1 more step"}.get(len(step_ids), f" and {len(step_ids) - 1} more steps")
+    steps = quoted(graph.procedure, step_ids[0]) + others
+    return f"{steps} could not be confirmed." if finished else f"The run was interrupted without {steps} being seen."
+
+
+def _unverifiable(weighing: Weighing, model: Model, graph: StepGraph) -> Iterator[Finding]:
+    """An entry for each step that the evidence cannot vouch for."""
+    reading, met = weighing.readings[-1], graph.met(weighing.seen)
+    chosen = {step.one_of for k, step in enumerate(graph.steps) if step.one_of and met[k] >= SEEN}
+    for step in graph.procedure.steps:
+        k = graph.index.get(step.id)
+        if step.optional or step.one_of in chosen or (k is not None and model.trust.verifiable[k]):
+            continue
+        if step.wait and k is None and reading.timed(step):
+            continue
+        suspected = 0.0 if k is None else min(1 - float(met[k]), OPEN_QUESTION)
+        entry = Mistake(Form.SKIPPED, step.id, *reading.place_of(step)).finding(graph.procedure, suspected)
+        why = _why_unverified(step, followed=k is not None)
+        yield replace(entry, explanation=f"{quoted(graph.procedure, step.id)} was not verified: {why}.")
+
+
+def _why_unverified(step: Step, *, followed: bool) -> str:
+    if step.wait:
+        return "no line tells of the wait" if followed else "no step was seen on one side of the wait, to time it by"
+    if step.confirm:
+        return f"only a {step.confirm} can confirm it, and none has"
+    return "the camera does not recognise it reliably" if followed else "no demonstration showed it"
