@@ -1,5 +1,7 @@
 """Step times as spreadsheets, Audacity, scripts and people write them."""
 
+import json
+import shutil
 from pathlib import Path
 
 import openpyxl
@@ -158,3 +160,12 @@ def test_written_times_read_back(tmp_path_factory, hundredths, ids):
     path = tmp_path_factory.getbasetemp() / "written.csv"
     path.write_bytes(step_times_text(segments).encode())
     assert read_step_times(path, Procedure("Any", tuple(Step(id=name, text=f"Do {name}") for name in ids))) == segments
+
+
+def test_teaching_from_a_list_and_audacity_labels(cli, world):
+    Path("task.md").write_text("".join(f"- Do {step}\n" for step in TEXTS))
+    shutil.copy(world.folder / "demo0.npz", "take.npz")
+    rows = [line.split(",") for line in (world.folder / "demo0.csv").read_text().splitlines()[1:]]
+    Path("take.txt").write_text("".join(f"{start}\t{end}\tDo {step}\n" for start, end, step in rows))
+    result = cli("teach", "task.md", "take.npz", "--out", "task.model", "--json")
+    assert json.loads(result.stdout)["step_times"] == []  # none had to be found

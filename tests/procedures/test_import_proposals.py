@@ -20,6 +20,7 @@ def step(read):
         ("Bake 20 minutes at 180 °C", 600, 2460, True),
         ("Centrifuge at 4,000 x g for 5 min.", 150, 660, True),
         ("Let the glue set for 1 hour", 1800, None, True),
+        ("Cover and leave for 10 minutes before use", 300, None, True),
         ("Simmer for 10 minutes, stirring often", None, 1260, False),
         ("Wash the membrane for 15 min", None, 1860, False),
         ("Preheat the oven for 10 minutes", None, 1260, False),

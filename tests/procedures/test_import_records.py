@@ -74,6 +74,7 @@ def test_a_workbook(read, workbook):
         ("Time (mm:ss)", "1:30", (30, 330)),
         ("Time", "1:30", (None, None)),
         ("Time", "01:30:00", (None, None)),
+        ("Duration (s)", "1.2E+01", (4, 96)),
         ("Duration", "5", (None, None)),
         ("Duration", "20 minutes", (None, 3660)),
         ("min_seconds", "2,5", (2.5, None)),
@@ -141,6 +142,7 @@ def test_our_own_json_gets_no_proposals(read):
     [
         ("No,Step,After\n1,Open it,\n2,Shut it,7", ".csv", ":3: unknown id '7' in after"),
         ("No,Step,After\n1,Open it,\n1,Fill it,\n2,Shut it,1", ".csv", ":4: '1' in after could be any of"),
+        ("No,Step\n1,\n2,Stir it", ".csv", ":2: this step has no text"),
         ("No,Step\n1,Stir, then pour", ".csv", ":2: it has 3 cells"),
         ("Step,Optional\nStir it,perhaps", ".csv", ":2: optional must be true or false"),
         ("Step,Max\nStir it,5", ".csv", ":2: Max '5' is not understood: it has no unit"),

@@ -46,6 +46,8 @@ EITHER = {
     "grouped bullets": f"- Wheel\n  - {A}\n  - {B}\n- Tyre\n  - {C}",
     "sop": "1. Purpose\nTo mend a puncture.\n\n2. Equipment\n- Spanner\n\n3. Procedure\n"
     f"3.1 {A}\n3.2 {B}\n3.3 {C}\n\n4. References\n- The maker's manual",
+    "amounts as lines": f"2 tyre levers\n1 pump\nsome chalk\n\n{A}\n{B}\n{C}",
+    "things, then prose": f"- spanner\n- chalk\n\n{A}\n\n{B}\n\n{C}",
     "underlined": f"Mend a tyre\n===========\n\nTools\n-----\n* Spanner\n\nMethod\n------\n{BULLETS}",
 }
 MARKDOWN = {
@@ -67,6 +69,9 @@ MARKDOWN = {
     "code and comments": f"<!-- 1. Draft -->\n1. {A}\n   ```\n   1. x\n   ```\n2. {B}\n3. {C}\n\n"
     f"## Troubleshooting\n1. Try again",
     "variant": f"## Directions\n{NUMBERED}### For a rear wheel\n- Shift to the smallest cog",
+    "steps after an aside": f"# Tyre\n## Safety\n1. Wear gloves\n## Step 1 — {A}\n## Step 2\n* {B}\n## Step 3: {C}",
+    "headings alone": f"# Tyre\n## Tools\n- Pump\n## {A}\n## {B}\n## {C}",
+    "work on things": f"# Tyre\n## Mounting hardware\n1. {A}\n2. {B}\n## Tube\n1. {C}",
     "title like an aside": f"# Bicycle tools\n{BULLETS}",
 }
 
@@ -111,6 +116,11 @@ def test_details_stay_with_their_step(read):
 def test_a_line_that_only_looks_like_an_item_makes_no_list(read):
     lines = ["Weigh the salt.", "0.5 L Water goes in next.", "2) is the mark to fill to.", "Stir it.", "Close the jar."]
     assert texts(read("\n".join(lines), ".txt")) == lines
+
+
+def test_headings_among_lines(read):
+    content = "CLEANING\n\nEQUIPMENT\nsoap\n\nWASHING\nWet the bench\nSanitise tools\n\nDRYING\nDry the bench"
+    assert texts(read(content, ".txt")) == ["Wet the bench", "Sanitise tools", "Dry the bench"]
 
 
 def test_text_stays_text(read):

@@ -87,8 +87,8 @@ def _places(header: Row) -> dict[str, int] | None:
     }
     if "end" in places:
         places.pop("duration", None)
-    # With no end, a wider row may be a sentence that happens to hold these words.
-    whole = len(places) > 2 or sum(map(bool, header.cells)) <= 3
+    # With no end, another column may be the end under a name that is not known.
+    whole = len(places) > 2 or sum(map(bool, header.cells)) == 2
     return places if whole and {"start", "step"} <= places.keys() and not any(map(is_time, header.cells)) else None
 
 
@@ -108,7 +108,7 @@ def _headed(header: Row, rows: list[Row], places: dict[str, int], separator: str
 
 
 def _is_unit(cell: str) -> bool:
-    return bool(words := _words(cell)) and set(words) <= QUALIFIERS and not re.search(r"\d", cell)
+    return cell == "-" or (bool(words := _words(cell)) and set(words) <= QUALIFIERS and not re.search(r"\d", cell))
 
 
 def _headerless(rows: list[Row], separator: str) -> Iterator[Table]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 MAX_FILE_BYTES = 1_000_000
 MAX_WORKBOOK_BYTES = 20_000_000  # it may hold pictures
+FENCE = re.compile(rb"^```\w*(?=\r?$)", re.MULTILINE)  # copied along with the text
 KINDS = {  # any other suffix is YAML
     **dict.fromkeys((".md", ".markdown", ".mdown", ".mkd"), "markdown"),
     **dict.fromkeys((".txt", ".text"), "text"),
@@ -51,6 +53,8 @@ def import_procedure(path: str | os.PathLike[str]) -> tuple[Procedure, list[Rema
         raise ProcedureError(f"{path}: cannot read the procedure: {error.strerror}") from error
     if len(data) > most:
         raise ProcedureError(f"{path}: too large for a procedure, which holds at most {most:,} bytes")
+    if kind in (None, "json"):
+        data = FENCE.sub(b"", data)
     try:
         return _imported(data, kind, path.stem) if kind else (_read_document(nodes.parse(data), path.stem), [])
     except Problem as problem:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+import unicodedata
 
 from stepwatch.protocols.procedure.importing.outline import Entry, Outline
 from stepwatch.protocols.procedure.nodes import Node
@@ -56,7 +57,8 @@ def _seconds(cell: str, label: str) -> tuple[float, float]:
     """The least and the most that it says. Raises ValueError with what is in doubt."""
     from stepwatch.protocols.quantities import find_quantities
 
-    cell, label = cell[:60], re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label).lower()
+    cell = unicodedata.normalize("NFKC", cell) if len(cell) < 60 else ""
+    label = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label).lower()
     if iso := ISO_DURATION.fullmatch(cell):
         total = sum(int(n or 0) * size for n, size in zip(iso.groups(), (86400, 3600, 60, 1), strict=True))
         return total, total
@@ -68,7 +70,7 @@ def _seconds(cell: str, label: str) -> tuple[float, float]:
         total = sum(part * 60**power for power, part in enumerate(reversed(parts)))
         total *= 60 if len(parts) == 2 and "ss" not in label else 1
         return total, total
-    if bare := re.fullmatch(r"(\d+(?:\.\d+|,\d\d?)?(?:e[+-]?\d)?)(?: ?[-\u2013] ?(\d+(?:\.\d+)?))?", cell.lower()):
+    if bare := re.fullmatch(r"(\d+(?:\.\d+|,\d\d?)?(?:e[+-]?\d\d?)?)(?: ?[-\u2013] ?(\d+(?:\.\d+)?))?", cell.lower()):
         # A leading "min" is short for minimum.
         words = [word.removesuffix("s") or word for word in re.findall(r"[a-z]+", re.sub(r"^min(?![a-z])", "", label))]
         if not (unit := next((UNITS[word] for word in words if word in UNITS), None)):

@@ -72,6 +72,8 @@ def read_rows(rows: Sequence[Row], outline: Outline) -> list[Entry]:
     """The first row is the header."""
     header, *rows = rows
     rows = [row for row in rows if row.cells != header.cells]
+    if not rows:
+        return []
     places = _settled(places_of(header.cells), rows)
     if "text" not in places:
         raise Problem(header.line, "no column holds the steps' texts; call one 'Instruction'")
@@ -83,17 +85,18 @@ def read_rows(rows: Sequence[Row], outline: Outline) -> list[Entry]:
             outline.leave_out(header.line, f"the column {quoted(name) if name else place + 1}")
     labels = {meaning: header.cell(place) for meaning, place in places.items()}
     numbered = 2 * sum(bool(row.cell(places.get("number"))) for row in rows) > len(rows)
+    last_written = max(row.line for row in rows if row.cell(places["text"]))  # a form may end in empty rows
     entries = []
     for row in rows:
         cells = {meaning: row.cell(place) for meaning, place in places.items() if row.cell(place)}
         title, text = cells.pop("title", ""), cells.pop("text", "")
         number = NUMBER.fullmatch(cells.pop("number", ""))
         if not (title or text) or _is_aside(text or title, row, unnumbered=numbered and not number):
-            if "id" in cells and len(cells) > 1:
-                raise Problem(row.line, f"the step {quoted(cells['id'])} has no text")
+            if not (title or text) and (number or "id" in cells) and row.line <= last_written:
+                raise Problem(row.line, "this step has no text")
             outline.leave_out(row.line, "the row", " ".join(filter(None, row.cells)))
             continue
-        mark, rest = split_mark(text or title)
+        mark, rest = ("", text) if " 2. " in text and text.startswith("1. ") else split_mark(text or title)
         entry = Entry(row.line, rest or mark, number=number[1].removesuffix(".0") if number else mark, title=title)
         if (
             title

@@ -20,11 +20,18 @@ from stepwatch.protocols.procedure.nodes import Node
 from stepwatch.protocols.procedure.problems import Problem, quoted
 from stepwatch.protocols.tables import decoded, separated_rows
 
+MAX_LINES = 20_000
+CONTROL = re.compile("[\x00-\x08\x0e-\x1b]")
+
 
 def read_outline(data: bytes, kind: str) -> Outline:
     if kind == "workbook":
         return read_workbook(data)
     text = decoded(data)
+    if (lines := text.count("\n")) > MAX_LINES:
+        raise Problem(MAX_LINES + 1, f"{lines:,} lines, and the most is {MAX_LINES:,}")
+    if kind != "table" and (found := CONTROL.search(text)):  # it would hide a list's mark
+        raise Problem(text.count("\n", 0, found.start()) + 1, f"text holds the control character {quoted(found[0])}")
     if kind == "markdown":
         return select_steps(read_markdown(text))
     if kind == "table" or _is_tabbed_table(text):

@@ -11,6 +11,7 @@ from stepwatch.protocols.procedure.drafts import STEP_KEYS
 from stepwatch.protocols.procedure.importing.columns import column_name, read_rows
 from stepwatch.protocols.procedure.importing.markdown import without_html
 from stepwatch.protocols.procedure.importing.outline import Outline
+from stepwatch.protocols.procedure.model import MAX_STEPS
 from stepwatch.protocols.procedure.nodes import Node
 from stepwatch.protocols.procedure.problems import Problem
 from stepwatch.protocols.tables import MAX_COLUMNS, Row
@@ -24,7 +25,6 @@ def parse_json(text: str) -> Node | None:
     """`json` judges it, and the YAML reader, which keeps lines and spellings, builds the tree."""
     if not text.strip():
         return None
-    text = re.sub(r"(?m)^```\w*$", "", text)
     try:
         json.loads(text, parse_int=str, strict=False)
     except json.JSONDecodeError as error:
@@ -51,12 +51,15 @@ def read_json(root: Node) -> Outline:
     holder = next(_holders(root), None)
     if holder is None and root.kind != "list":
         raise Problem(root.line, "no steps: give a list of them, or an object with `steps` or `instructions`")
+    steps = _list_in(holder) if holder else root
     for key, value in _members(holder or Node("list", 1)).items():
         if key.lower() in ("name", "title") and value.kind == "text" and not value.is_null:
             outline.name = outline.name or without_html(value.text)
-        elif holder and value is not _list_in(holder) and not key.startswith("@"):
+        elif value is not steps and not key.startswith("@"):
             outline.leave_out(value.line, "the key", key)
-    records = list(_records(_list_in(holder) if holder else root, outline))
+    records = list(_records(steps, outline))
+    if len(records) > 2 * MAX_STEPS:  # some may be notes
+        raise Problem(records[MAX_STEPS][0], f"{len(records)} steps, and the most is {MAX_STEPS}")
     names = list(dict.fromkeys(["text", *(key for _, record in records for key in record)]))[:MAX_COLUMNS]
     if not any(record.get("text") for _, record in records):
         names.remove("text")

@@ -116,7 +116,7 @@ def limits_from(text: str, following: str) -> Limits | str | None:
 def _is_work(clause: str) -> bool:
     """Anything but a phrase of manner or place, such as "covered", "stirring often" or "in a bowl"."""
     words = words_of(clause)
-    if not words:
+    if words in ([], ["cover"], ["before", "serving"], ["before", "use"]):
         return False
     manner = words[0].endswith(("ing", "ed", "ly")) or words[0] in ("in", "on", "at", "with", "over", "under")
     return not manner or words[0] in VERBS or bool(opening_verb(clause))

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterable
 
 from stepwatch.protocols.procedure.importing.outline import LABEL, Block
 from stepwatch.protocols.procedure.importing.wording import (
-    ARTICLES,
     is_instruction,
     is_metadata,
     opening_verb,
@@ -43,6 +43,11 @@ def read_plain_text(text: str) -> list[Block]:
         blocks = line_blocks(enumerate(text.split("\n"), 1), lists=False)
     if len(blocks) > 1 and _is_title(blocks[0], blocks[1:]):
         blocks[0].kind, blocks[0].level = "heading", 1
+    if not text.isupper():
+        for block, below in itertools.pairwise(blocks):
+            shouted = block.text.isupper() and block.text[-1].isalpha() and block.text.count(" ") < 4
+            if block.kind == "paragraph" and block.apart and shouted and not below.text.isupper():
+                block.kind, block.level = "heading", LABEL
     return blocks
 
 
@@ -69,6 +74,8 @@ def line_blocks(lines: Iterable[tuple[int, str]], *, lists: bool = True) -> list
         if text:
             block, style = _block(number, text)
             if block.is_item and not lists:
+                block = Block("paragraph", number, block.text if block.text and not block.mark else text)
+            elif block.level == LABEL and previous and _is_one_more_step(text, blocks[-1]):
                 block = Block("paragraph", number, text)
             block.apart = not previous
             within = bool(nesting) and indent > nesting[0][0]
@@ -76,7 +83,8 @@ def line_blocks(lines: Iterable[tuple[int, str]], *, lists: bool = True) -> list
                 block.level = _nest(nesting, indent, style)
                 blocks.append(block)
             elif previous and _continues(blocks[-1], block, within):
-                blocks[-1].text += f" {text}"
+                begins = previous[-1].isalnum() and text[0].isupper() and opening_verb(text) and blocks[-1].text
+                blocks[-1].text = f"{blocks[-1].text}{'.' * bool(begins)} {text}".lstrip()
             elif within:
                 blocks.append(Block("paragraph", number, text, len(nesting)))
             else:
@@ -94,6 +102,11 @@ def is_label(text: str) -> bool:
     if text[-1] == ":":
         return bool(topic(text)) or not is_instruction(text)
     return len(words) <= 4 and not text[0].islower() and bool(topic(text)) and not opening_verb(text)
+
+
+def _is_one_more_step(text: str, above: Block) -> bool:
+    """Such as "Sanitise tools", straight below another step."""
+    return " " in text and text[-1] != ":" and above.kind == "paragraph" and is_instruction(above.text)
 
 
 def _block(line: int, text: str) -> tuple[Block, str]:
@@ -132,7 +145,7 @@ def _continues(above: Block, block: Block, indented: bool) -> bool:
         return False
     if above.is_item:
         return not above.text or not topic(above.text) or (indented and block.text[0].islower())
-    if above.text.endswith(("e.g.", "i.e.", ",")) or above.text[-9:].split()[-1] in ARTICLES - {"it", "all", "each"}:
+    if above.text.endswith(("e.g.", "i.e.", ",")) or above.text[-9:].split()[-1] in ("the", "a", "an", "your"):
         return True
     # A sentence that began with a capital and has not ended.
     unfinished = above.text[0].isupper() and above.text[-1] not in ".!?" and len(above.text) > 40

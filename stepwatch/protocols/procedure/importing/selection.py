@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import itertools
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -82,14 +82,18 @@ def _candidates(section: Section, outline: Outline) -> list[Tree]:
         return []
     if section.heading:
         outline.leave_out(section.heading.line, "the heading", section.heading.text)
-    runs = [list(run) for _, run in itertools.groupby(_trees(section.blocks), key=lambda tree: tree.block.kind)]
-    instructs = any(run[0].block.is_item and _mostly_instructions([tree.block for tree in run]) for run in runs)
+    runs: list[list[Tree]] = []  # each list, and each group of lines
+    for tree in _trees(section.blocks):
+        if not runs or runs[-1][0].block.kind != tree.block.kind or (tree.block.apart and not tree.block.is_item):
+            runs.append([])
+        runs[-1].append(tree)
+    commands: Counter[str] = Counter(
+        tree.block.kind for run in runs if _mostly_instructions([t.block for t in run]) for tree in run
+    )
     kept = []
     for run in runs:
         blocks = [tree.block for tree in run]
-        things = blocks[0].is_item and not any(wording.is_instruction(block.text) for block in blocks)
-        supplies = 2 * sum(wording.is_supply(block.text) for block in blocks) > len(blocks)
-        if things and (supplies or (instructs and not blocks[0].mark)) and not any(tree.children for tree in run):
+        if _lists_things(blocks, commands) and not any(tree.children for tree in run):
             outline.leave_out(blocks[0].line, "a list of things, from", blocks[0].text)
             continue
         for tree in run:
@@ -98,6 +102,17 @@ def _candidates(section: Section, outline: Outline) -> list[Tree]:
             else:
                 _leave_out(tree, outline)
     return kept
+
+
+def _lists_things(blocks: list[Block], commands: Counter[str]) -> bool:
+    """`commands` counts the instructions in the same section, by their kind of block."""
+    if any(wording.is_instruction(block.text) for block in blocks) or not (blocks[0].is_item or len(blocks) > 1):
+        return False
+    if 2 * sum(wording.is_supply(block.text) for block in blocks) > len(blocks):
+        return True
+    brief = all(block.text.count(" ") < 4 for block in blocks)
+    instructed = commands["bullet"] or commands["numbered"] or (brief and commands["paragraph"] > 1)
+    return blocks[0].kind == "bullet" and bool(instructed)
 
 
 def _trees(blocks: list[Block]) -> list[Tree]:

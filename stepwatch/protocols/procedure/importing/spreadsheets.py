@@ -74,7 +74,7 @@ def _read_sheet(rows: list[Row]) -> Outline:
         cells = list(filter(None, row.cells))
         if len(cells) == 2 and column_name(cells[0]) in ("title", "name", "procedure"):
             outline.name = cells[1]
-        elif len(cells) == 1 and row is rows[0] and not wording.is_metadata(cells[0]):
+        elif len(cells) == 1 and row is rows[0] and not (wording.is_metadata(cells[0]) or cells[0][0] == "#"):
             outline.name = cells[0]
         else:
             outline.leave_out(row.line, "the row", " ".join(cells))

@@ -31,23 +31,26 @@ VERBS = (ATTENDED | UNATTENDED) | vocabulary("""add adjust align apply arrange a
     sauté saute scan scoop scrape screw seal sear season seat secure select separate serve set shut sign slice slide
     snap solder split spread sprinkle start stick stop store strain strip sweep switch take tap taste tear test tie
     tighten top torque transfer trim turn twist unclip undo unlock unpack unplug unscrew use verify wear weigh wet wrap
-    write check charge defrost preheat thaw warm""")
+    write check prep charge defrost preheat thaw warm""")
 LEAD_INS = vocabulary("please then next now first finally and also again just always briefly")
 STEP_NOUNS = vocabulary("""steps step directions instructions method methods procedure procedures preparation protocol
     process assembly disassembly reassembly installation removal checklist tasks anleitung zubereitung étapes pasos""")
-ASIDE_NOUNS = vocabulary("""ingredient ingredients material materials tool tools tooling equipment supplies parts
-    hardware components reagents chemicals consumables solutions buffers apparatus utensils ppe bom need needed
-    requirements prerequisites contents zutaten werkzeug werkzeuge ingrédients outils matériel ingredientes materiales
+THING_NOUNS = vocabulary("""ingredient ingredients material materials tool tools tooling equipment supplies parts
+    hardware components reagents chemicals consumables solutions buffers apparatus utensils documents records
+    results""")
+ASIDE_NOUNS = THING_NOUNS | vocabulary("""ppe bom need needed requirements prerequisites contents zutaten werkzeug
+    werkzeuge ingrédients outils matériel ingredientes materiales
     note notes tip tips hint hints remarks comments warning warnings caution cautions precautions safety hazards danger
     troubleshooting faq variation variations alternatives substitutions suggestions nutrition storage
     introduction overview summary abstract background description purpose scope objective objectives responsibilities
-    definitions references sources source resources links reading documents records results appendix glossary conclusion
+    definitions references sources source resources links reading appendix glossary conclusion
     author authors contributor contributors contribution contributions credit credits acknowledgements acknowledgments
     license licence copyright history changelog revision revisions version approval approvals approved reviewed updated
-    owner department date time duration difficulty servings serves makes yield tags category keywords by""")
+    owner exported printed created department date time duration difficulty servings serves makes yield
+    tags category keywords by""")
 FILLERS = vocabulary("list required used information info facts details guide")
 NOTE_LABELS = vocabulary("note notes tip tips hint nb")
-ARTICLES = vocabulary("the a an your all each any it")
+ARTICLES = vocabulary("the a an your all each any it them")
 CREDIT = re.compile(
     r"\W*(?:(?:originally )?(?:written|contributed|submitted|published|posted|adapted|prepared|approved|created|photos?"
     r"|recipe) (?:by|at|on|from)\b|by (?-i:[A-Z])|copyright\b|last (?:updated|modified|edited)|(?:serves"
@@ -63,19 +66,21 @@ def words_of(text: str) -> list[str]:
 
 def opening_verb(text: str) -> str | None:
     words = (word for word in words_of(text[:200]) if word in VERBS or not (word in LEAD_INS or word.endswith("ly")))
-    return word if (word := next(words, "")) in VERBS and not text[:1].isdigit() else None
+    word = next(words, "")
+    noun = text[:1].isdigit() or (next(words, "") == "of" and word != "dispose")  # "pinch of salt"
+    return word if word in VERBS and not noun else None
 
 
 def is_instruction(text: str) -> bool:
     """It opens with a verb, perhaps after a phrase ("In a bowl, mix"), or with one word and then an article."""
-    clauses = re.split(r"[,:] ", text, maxsplit=1)
+    clauses = re.split(r"[,:] ", text[:400], maxsplit=1)
     words = words_of(text[:60])
     return any(map(opening_verb, clauses)) or (len(words) > 2 and words[1] in ARTICLES and words[0] != "for")
 
 
 def topic(heading: str) -> Literal["steps", "aside"] | None:
     """By its last noun, so that "Cleaning supplies" is an aside and "Equipment check" is not."""
-    heading = re.split(r"\(| for | to | [-\u2013\u2014] ", heading.lower(), maxsplit=1)[0]
+    heading = re.split(r"\(| for | to | [-\u2013\u2014] ", heading[:200].lower(), maxsplit=1)[0]
     words = [word for word in words_of(heading) if word not in FILLERS]
     if not words or len(words) > 6:
         return None
@@ -105,4 +110,5 @@ def is_metadata(text: str) -> bool:
 def is_supply(text: str) -> bool:
     """It opens or closes with a count or an amount, and tells nobody to do anything."""
     counted = re.match(r"[~\d¼-¾⅐-⅞]", text) or re.search(r"[x\u00d7] ?\d+\)?$", text[-8:])
-    return bool(counted) and not is_instruction(text) and not opening_verb(text.lstrip("0123456789:.- "))
+    rest = text.lstrip("0123456789:.- ")  # "1 pump" is a thing, and "10:30 Pump it up" is not
+    return bool(counted) and not is_instruction(text) and not (rest.count(" ") > 1 and opening_verb(rest))
