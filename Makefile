@@ -6,7 +6,7 @@ APT_BUILD := ca-certificates gcc libcairo2-dev libgirepository1.0-dev pkg-config
 APT_RUN := gir1.2-gstreamer-1.0 gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-plugins-bad \
 	gstreamer1.0-libav
 APT_DEMO := $(APT_BUILD) $(APT_RUN) gstreamer1.0-plugins-ugly
-APT_TEST := $(APT_DEMO) gir1.2-gst-rtsp-server-1.0
+APT_TEST := $(APT_DEMO) gir1.2-gst-rtsp-server-1.0 espeak-ng
 
 APT_GET = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get -qq
 missing = $(filter-out $(shell dpkg-query -Wf '$${db:Status-Status}:$${Package}\n' | sed -n 's/^installed://p'),$(1))

@@ -17,8 +17,8 @@ class Light(NamedTuple):
 
     @classmethod
     def of(cls, pixels: np.ndarray) -> Light:
-        grey = pixels[::4, ::4].mean(axis=-1)
-        return cls(float(grey.mean()), float(grey.std()))
+        coarse = pixels[::4, ::4]
+        return cls(float(coarse.mean()), float(coarse.std(axis=(0, 1)).mean()))
 
 
 class Sample(NamedTuple):

@@ -59,7 +59,6 @@ def test_each_run_is_tested_once_by_a_model_that_has_not_seen_it(teaches):
         (("folds", 0, "test"), ["demo1.npz"], "'demo1.npz' is both taught and tested"),
         (("folds", 0, "teach"), [], "a fold teaches nothing"),
         (("runs", "gone.npz"), {"segments": [], "mistakes": {}, "correct": True}, "'gone.npz': there is no such file"),
-        (("runs", "log.jsonl"), {}, "log.jsonl: text traces (.jsonl) are not supported yet"),
         (SKIP, None, "run 'skip.npz': it needs 'segments', as a list"),
         ((*SKIP, "segments"), [["0", 1, "a"]], "segment 0: it must be [start, end, step]"),
         ((*SKIP, "segments"), [[2, 1, "a"]], "it must run forwards"),
@@ -99,4 +98,4 @@ def test_a_plain_folder_says_what_it_lacks(cli, plain):
     (folder / "one.npz").unlink()
     assert "no truth.json, and no runs" in refusal(cli("evaluate", folder))
     (folder / "log.jsonl").touch()
-    assert "text traces (.jsonl) are not supported yet" in refusal(cli("evaluate", folder))
+    assert "log.jsonl: it has no lines" in refusal(cli("evaluate", folder))

@@ -107,7 +107,8 @@ class Warnings:
                 attempt = attempt._replace(start=earlier.start, seconds=earlier.seconds + visit.seconds)
             elif not timing_mistake(step, earlier, step.repeat[1]):
                 times += 1
-        self._attempts[visit.step] = attempt, times
+        # The path guesses its way through a blind spell, so a visit there counts as no doing of the step.
+        self._attempts[visit.step] = attempt, times * (self._blind_until < attempt.start)
 
         mistake = timing_mistake(step, attempt, step.repeat[1])
         for finding in self.standing.values():
