@@ -20,10 +20,12 @@ from stepwatch.pipelines.sources.source import Source
 from stepwatch.pipelines.sources.words import Words, words_for
 from stepwatch.protocols.errors import BrokenRunError, SourceError, StorageError
 from stepwatch.protocols.events import Event
-from stepwatch.protocols.procedure import read_procedure
+from stepwatch.protocols.procedure.reader import import_procedure
 from stepwatch.protocols.report import Report, Status
 from stepwatch.protocols.wire import Publisher
 from stepwatch.storage import Store, default_database
+
+PROPOSED = "The procedure was read from a document, with time limits. `stepwatch import` shows how, for you to edit."
 
 OnOpen = Callable[[Source, list[str]], None]  # with the notes that the report will carry
 
@@ -46,7 +48,9 @@ class Follower:
         pool: Iterable[PathLike] = (),
         precision: str | None = None,
     ) -> None:
-        steps, chosen = read_procedure(procedure), Method.named(method, settings, pool)
+        (steps, remarks), chosen = import_procedure(procedure), Method.named(method, settings, pool)
+        limited = any(step.min_seconds or step.max_seconds for step in steps.steps)
+        self._notes = [PROPOSED] if remarks and limited else []
         taught = read_model(model) if model is not None else None
         self._setups = Setups(steps, taught, chosen, budget=budget, precision=precision)
         with ExitStack() as stack:
@@ -77,7 +81,7 @@ class Follower:
         with threadpool_limits(1, "blas"), words, self._source as opened:
             if self._stopped_as:  # while the models were loading
                 opened.stop()
-            notes = setup.notes + words.notes(opened)
+            notes = self._notes + setup.notes + words.notes(opened)
             if on_open:
                 on_open(opened, notes)
             self._store.begin_run(
@@ -101,7 +105,7 @@ class Follower:
                 raise
             except BaseException as error:  # raised again once the run is debriefed
                 failure = error
-            notes = setup.notes + words.notes(opened)
+            notes = self._notes + setup.notes + words.notes(opened)
         status: Status = "interrupted" if failure else self._stopped_as or "finished"
         self._store.end_run(run, status=status, duration=recorder.duration, dropped_frames=opened.dropped, notes=notes)
         try:

@@ -145,14 +145,15 @@ def test_one_bad_source_does_not_lose_the_others(follow, cli, world):
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        ("run take.mp4 p.yaml", "the procedure's YAML file comes first"),
-        ("teach a.npz b.npz --out m.model", "the procedure's YAML file comes first"),
+        ("run take.mp4 p.yaml", "the procedure's file comes first"),
+        ("teach a.npz b.npz --out m.model", "the procedure's file comes first"),
         ("run p.yaml m.model take.mp4", "reads it with --model"),
         ("run p.yaml take.npz", "give --model"),
         ("run p.yaml talk.srt", "--speech"),
     ],
 )
 def test_arguments_in_the_wrong_place(cli, words, cause):
+    Path("p.yaml").write_text("steps: [Open the case]")
     assert cause in refusal(cli(*words.split()))
 
 

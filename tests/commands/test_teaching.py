@@ -88,7 +88,7 @@ def test_step_times_in_milliseconds(teach):
         (["--area", "0,0,1"], "left,top,right,bottom"),
         (["--fps", "0"], "fps must be from"),
         (["--budget", "nan"], "the budget is"),
-        (["take.mp4"], "all be video or all be .npz"),
+        (["take.mp4"], "all be video, all be .npz"),
         (["demo0.csv"], "demo0.csv: step times are not a source"),
     ],
 )

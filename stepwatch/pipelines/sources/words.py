@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from stepwatch.engines.encoders.catalog import speech
 from stepwatch.engines.sample import Sample
 from stepwatch.pipelines.capture import is_video_file
 from stepwatch.pipelines.capture.sound import OnAudio
@@ -14,7 +16,7 @@ from stepwatch.pipelines.sources.features import is_features
 from stepwatch.pipelines.sources.source import Source
 from stepwatch.pipelines.sources.traces import is_trace, read_trace
 from stepwatch.pipelines.sources.video import VideoSource
-from stepwatch.protocols.errors import SourceError
+from stepwatch.protocols.errors import EncoderError, SourceError
 from stepwatch.protocols.line import Line
 
 
@@ -55,7 +57,7 @@ class Heard(Words):
     def __init__(self) -> None:
         from stepwatch.pipelines.sources.hearing import Hearing  # it brings in the speech libraries
 
-        self._hearing = Hearing()
+        self._hearing = Hearing(model=_whisper())
         self.on_audio = self._hearing.feed
 
     def __enter__(self) -> Heard:
@@ -99,7 +101,14 @@ def all_words(source: str, *, descriptions: bool = False) -> list[Line]:
         raise SourceError(f"{source}: features have no sound, and no .srt or .vtt file stands beside them")
     from stepwatch.pipelines.sources.hearing import transcribe_file
 
-    return transcribe_file(source)
+    return transcribe_file(source, model=_whisper())
+
+
+def _whisper() -> str:
+    name, known = os.environ.get("STEPWATCH_WHISPER") or speech.DEFAULT_WHISPER, [spec.name for spec in speech.SPECS]
+    if name not in known:
+        raise EncoderError(f"STEPWATCH_WHISPER must be one of {', '.join(known)}, not {name!r}")
+    return name
 
 
 def _written_beside(source: str, descriptions: bool) -> Path | None:

@@ -17,5 +17,6 @@ class EncoderSpec:
     revision: str
     sha256_by_file: Mapping[str, str]
     download_megabytes: int
+    alternative: bool = False  # to a default one, and so prepared only by name or on first use
     default_graphs: tuple[str, ...]
     writer: str  # "module:function", called as (spec, graph, checkpoint folder, path); imported only to build

@@ -6,6 +6,7 @@ from stepwatch.engines.encoders.catalog.spec import WEIGHTS_FILE, EncoderSpec
 
 TOKENIZER_FILE = "tokenizer.json"
 GENERATION_FILE = "generation_config.json"
+DEFAULT_SIZE = "base"
 
 
 def graph_names(precision: str) -> tuple[str, str]:
@@ -25,6 +26,7 @@ def _whisper(size: str, purpose: str, *, megabytes: int, revision: str, weights:
             TOKENIZER_FILE: "5eb60cec1e77aeeb6869a2bb5a8e01a84c3fe5d072d75369343021fe6f5310d0",
         },
         download_megabytes=megabytes,
+        alternative=size != DEFAULT_SIZE,
         default_graphs=graph_names("int8"),
         writer="stepwatch.engines.encoders.graphs.whisper:write_graph",
     )
@@ -55,5 +57,5 @@ WHISPER_SMALL = _whisper(
     generation="aad4e18c0fb1d063c5b38b4080cec3c4c8cdfff95e1de4797013470654a5a72a",
 )
 
-DEFAULT_WHISPER = WHISPER_BASE.name
+DEFAULT_WHISPER = f"whisper-{DEFAULT_SIZE}"
 SPECS = WHISPER_TINY, WHISPER_BASE, WHISPER_SMALL

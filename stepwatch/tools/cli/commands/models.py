@@ -39,9 +39,9 @@ def list_encoders() -> None:
 def prepare(names: tuple[str, ...]) -> None:
     """Download and build encoders, for offline use.
 
-    Without a NAME, prepares all of them. One that is already prepared is checked for damage.
+    Without a NAME, prepares all the default ones. One that is already prepared is checked for damage.
     """
-    for name in names or encoders.ENCODERS:
+    for name in names or [name for name, spec in encoders.ENCODERS.items() if not spec.alternative]:
         encoders.prepare(name)
         click.echo(f"{name} is prepared.")
 

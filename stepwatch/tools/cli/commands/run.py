@@ -51,9 +51,13 @@ def command(
     """
     from stepwatch.pipelines.files import PathLike, check_output
     from stepwatch.pipelines.following import Follower
+    from stepwatch.pipelines.sources.mistaken import refuse_if_mistaken
     from stepwatch.tools.cli.report_view import printable, show_report
     from stepwatch.tools.cli.watching import Watching, takes_events
 
+    if model is None:  # now, since a model given as a source would be followed by a large download
+        for source in sources:
+            refuse_if_mistaken(source)
     inputs: list[PathLike] = [procedure, *sources, db, *filter(None, [model])]
     event_file = check_output(events, inputs, "a file of events", takes_events) if events else None
     failed = False

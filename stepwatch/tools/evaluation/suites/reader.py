@@ -5,11 +5,13 @@ from __future__ import annotations
 from pathlib import Path
 
 from stepwatch.protocols.procedure import read_procedure
+from stepwatch.protocols.procedure.reader import KINDS
 from stepwatch.tools.evaluation.suites.plain import read_plain
 from stepwatch.tools.evaluation.suites.task import SuiteError, Task
 from stepwatch.tools.evaluation.suites.truth_file import TRUTH_FILE, read_truth_file
 
 PROCEDURE_FILE = "procedure.yaml"
+PROCEDURE_SUFFIXES = ".yaml", ".yml", *KINDS
 
 
 def read_suite(suite: Path, *, unlabelled: bool = False) -> list[Task]:
@@ -25,12 +27,17 @@ def read_suite(suite: Path, *, unlabelled: bool = False) -> list[Task]:
         raise SuiteError(f"{error.filename}: {error.strerror}") from error
 
 
+def _procedure_in(folder: Path) -> Path:
+    paths = (folder / f"procedure{suffix}" for suffix in PROCEDURE_SUFFIXES)
+    return next(filter(Path.exists, paths), folder / PROCEDURE_FILE)
+
+
 def _is_task(folder: Path) -> bool:
-    return (folder / PROCEDURE_FILE).exists() or (folder / TRUTH_FILE).exists()
+    return _procedure_in(folder).exists() or (folder / TRUTH_FILE).exists()
 
 
 def _read_task(folder: Path, unlabelled: bool) -> Task:
-    procedure = read_procedure(folder / PROCEDURE_FILE)
+    procedure = read_procedure(_procedure_in(folder))
     if (folder / TRUTH_FILE).exists():
         return read_truth_file(folder, procedure)
     return read_plain(folder, procedure, unlabelled=unlabelled)
