@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,9 +56,10 @@ class EntailmentModel(TokenModel):
 
 
 @cache
-def load_sentence_encoder() -> SentenceEncoder:
+def load_sentence_encoder(precision: Literal["fp32", "int8"] = "fp32") -> SentenceEncoder:
+    """int8 is three times as fast on single words, where the time goes into reading the weights."""
     identity = EncoderIdentity(MINILM.name, f"{MINILM.repository}@{MINILM.revision}", "mean of tokens, unit length")
-    return SentenceEncoder(prepared_graph(MINILM, *MINILM.default_graphs), identity)
+    return SentenceEncoder(prepared_graph(MINILM, f"sentences-{precision}"), identity)
 
 
 @cache

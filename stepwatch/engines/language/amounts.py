@@ -7,10 +7,12 @@ from itertools import pairwise
 
 from stepwatch.engines.language.grammar import is_plural, stems
 from stepwatch.engines.language.roles import Phrase
-from stepwatch.engines.language.sentence import Sentence, meaning
+from stepwatch.engines.language.sentence import CLAUSE_ENDS, Sentence, meaning
 from stepwatch.protocols.quantities import Quantity
 
 SAME_THING = 0.5  # The cosine from which two counted things are taken for one.
+MOST_AMOUNTS = 20  # More are a table, whose pairing would be guesswork.
+_OTHERS = ("another", "other", "second")
 
 
 @dataclass(eq=False)
@@ -31,17 +33,24 @@ class Amounts:
 def compare_amounts(step: Sentence, line: Sentence) -> Amounts:
     asked, seen = amounts_in(step), amounts_in(line)
     result = Amounts()
+    if max(len(asked), len(seen)) > MOST_AMOUNTS:
+        return result
     unmet, unexplained = list(asked), list(seen)
-    for fits in (_allows_for_the_same_thing, _allows):
+    for by_thing in (True, False):
         for done in list(unexplained):
-            if wanted := next((wanted for wanted in unmet if fits(wanted, done)), None):
+            namesakes = [wanted for wanted in unmet if _measure_the_same(wanted, done) and _of_one_thing(wanted, done)]
+            # A count is of its thing alone: "three tablets" is not saved by "no more than 4 a day".
+            choices = namesakes if by_thing or (namesakes and not done.quantity.unit) else unmet
+            if wanted := next((wanted for wanted in choices if _allows(wanted, done)), None):
                 result.agreed.append((wanted, done))
                 unmet.remove(wanted)
                 unexplained.remove(done)
     for done in unexplained:
-        rivals = [wanted for wanted in unmet if _measure_the_same(wanted, done)]
-        if rivals and not _adds_up(asked, seen, done) and not _restates(done, result):
-            result.differing.append((max(rivals, key=lambda wanted: _likeness(wanted, done)), done))
+        if _is_only_a_part(done, line) or _restates(done, result):
+            continue
+        if rivals := [wanted for wanted in unmet if _measure_the_same(wanted, done) and not _is_a_test(wanted, step)]:
+            if not _adds_up(asked, seen, done):
+                result.differing.append((max(rivals, key=lambda wanted: _likeness(wanted, done)), done))
         elif not any(wanted.quantity.allows(done.quantity) for wanted in asked) and (one := _just_one(step, done)):
             result.differing.append((one, done))
     return result
@@ -52,7 +61,8 @@ def _just_one(step: Sentence, done: Amount) -> Amount | None:
     if done.quantity.unit or done.quantity.low < 2 or not done.thing or not is_plural(done.thing.head.text):
         return None
     namesakes = [phrase for phrase in step.things if stems(phrase.head.text) & stems(done.thing.head.text)]
-    if not namesakes or any(is_plural(phrase.head.text) for phrase in namesakes):
+    has_others = any(word.text in _OTHERS or word.text in ("one", "each") for word in step.words)
+    if not namesakes or has_others or any(is_plural(phrase.head.text) for phrase in namesakes):
         return None
     for before, word in pairwise(step.words):
         if word is namesakes[0].words[0] and before.text in ("a", "an", "the"):
@@ -75,11 +85,24 @@ def _allows(wanted: Amount, done: Amount) -> bool:
     asked, seen = wanted.quantity, done.quantity
     if asked.unit and not seen.unit:  # "Until it reads 180"
         return not done.thing and asked.written[0] <= seen.written[0] <= seen.written[1] <= asked.written[1]
-    return asked.allows(seen)
+    counts_something_else = not seen.unit and wanted.thing and done.thing and not _of_one_thing(wanted, done)
+    return asked.allows(seen) and not counts_something_else
 
 
-def _allows_for_the_same_thing(wanted: Amount, done: Amount) -> bool:
-    return _allows(wanted, done) and _likeness(wanted, done) >= SAME_THING
+def _of_one_thing(wanted: Amount, done: Amount) -> bool:
+    return _likeness(wanted, done) >= SAME_THING
+
+
+def _is_a_test(wanted: Amount, step: Sentence) -> bool:
+    """ "If it reads above 38 °C" asks for nothing."""
+    before = [word for word in step.words[: step.words.index(wanted.phrase.head)] if word.tag in CLAUSE_ENDS]
+    return bool(before) and before[-1].text in ("if", "unless", "whether")
+
+
+def _is_only_a_part(done: Amount, line: Sentence) -> bool:
+    """ "One coat, then another" is not one coat."""
+    later = line.words[line.words.index(done.phrase.head) :]
+    return not done.quantity.unit and done.quantity.low == 1 and any(word.text in _OTHERS for word in later)
 
 
 def _measure_the_same(wanted: Amount, done: Amount) -> bool:
@@ -89,7 +112,7 @@ def _measure_the_same(wanted: Amount, done: Amount) -> bool:
         return True
     if not wanted.thing or not done.thing:  # A lone "one" is mostly a pronoun.
         return 1 not in (done.quantity.low, wanted.quantity.low)
-    return _likeness(wanted, done) >= SAME_THING
+    return _of_one_thing(wanted, done)
 
 
 def _likeness(wanted: Amount, done: Amount) -> float:

@@ -13,18 +13,19 @@ from stepwatch.engines.language.amounts import Amounts, compare_amounts
 from stepwatch.engines.language.comparison import Comparison, Difference, Kind
 from stepwatch.engines.language.differences import amount_differences, probe, word_differences
 from stepwatch.engines.language.omissions import says_not_done
-from stepwatch.engines.language.restating import premise, restate
+from stepwatch.engines.language.restating import LONGEST_PREMISE, premise, restate
 from stepwatch.engines.language.sentence import Sentence, meaning
 
-# Log-odds for each of `clues`, and their sum's offset, by logistic regression.
-WEIGHTS = np.array([0.49, 0.17, -2.0])
-OFFSET = 0.3
+# Log-odds for each of `clues`, by logistic regression. The offset supposes that one line in four is wrong.
+WEIGHTS = np.array([0.41, 0.19, -0.8, 1.6, 2.0])
+OFFSET = -2.15
 
 AS_WRITTEN = 0.005
 WRONG_AMOUNT = 0.97
 CANNOT_TELL = 0.4  # The most that is claimed of text that cannot be read whole, or is not English.
 SETTLED = 3.5  # With less doubt than minus this, or more than twice it, the second reading changes nothing.
 WORTH_EXPLAINING = 0.25
+SAME_TOOL = 0.6
 SIMILAR_ACTION = 0.5  # The cosine from which one verb is a manner of doing the other.
 
 
@@ -33,6 +34,7 @@ def judge(step: Sentence, line: Sentence) -> Comparison:
     if not line.words or not step.words or _wording(restate(line, step, amounts)) == _wording(step.text):
         return Comparison(AS_WRITTEN)
     legible = step.in_english and line.in_english and not step.is_cut
+    legible = legible and len(premise(step, line)) <= LONGEST_PREMISE + 1
     if amounts.differing and not says_not_done(line, step):
         chance = CANNOT_TELL if step.is_cut else WRONG_AMOUNT
         return Comparison(chance, differences=amount_differences(step, line, amounts))
@@ -47,19 +49,24 @@ def judge(step: Sentence, line: Sentence) -> Comparison:
 
 
 def clues(step: Sentence, line: Sentence, amounts: Amounts) -> Floats:
-    """The doubt that the step implies the line, the doubt of the reverse, and how new the line's verbs are.
+    """The doubt that the step implies the line, that of the reverse, a change of verb, a new tool, and words kept.
 
-    The first rises with anything added or changed. The second tells a change from a harmless elaboration, but would
-    also rise with a detail left out, so it counts against a line only if that has put something in the detail's place.
-    A new verb raises doubt without cause, which the third takes back.
+    The first rises with anything added or changed. The second tells a change from a harmless elaboration, but also
+    rises with a detail left out, so it counts against a line only beside some other sign of a change. The model makes
+    too much of another verb and of a free retelling, and too little of an added tool: the rest set that right.
     """
     asked, told = premise(step, line), restate(line, step, amounts)
     new = [word for word in line.content if not step.has(word) and word not in line.doer]
     replaces = any(word.tag != "verb" for word in new) and not all(map(line.has, step.content))
     forward = _doubt(asked, told)
     backward = _doubt(told, asked) if -SETTLED < forward < 2 * SETTLED else forward
-    new_verb = max((1 - step.likeness(word) for word in new if word.tag == "verb"), default=0.0)
-    return np.array([forward, backward if replaces or forward > 0 else min(backward, 0.0), new_verb])
+    new_verb = max((1 - step.likeness(verb) for verb in line.verbs[:1]), default=0.0)
+    lost_verb = max((1 - line.likeness(verb) for verb in step.verbs), default=0.0)
+    tools = [thing.head for thing in line.things if thing.role == "tool" and thing.lead]
+    new_tool = any(step.likeness(tool) < SAME_TOOL for tool in tools)
+    kept = sum(map(line.has, step.content)) / (len(step.content) or 1)
+    backward = backward if replaces or forward > 0 else min(backward, 0.0)
+    return np.array([forward, backward, new_verb + lost_verb, new_tool, kept])
 
 
 @lru_cache(maxsize=4096)

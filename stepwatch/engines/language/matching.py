@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
 from stepwatch.engines.arrays import Floats
 from stepwatch.engines.language.amounts import amounts_in, compare_amounts
+from stepwatch.engines.language.grammar import stems
 from stepwatch.engines.language.omissions import is_bare_omission
 from stepwatch.engines.language.representations import represent
 from stepwatch.engines.language.sentence import Sentence, meaning
 
-# Nats for each of `Matcher.clues`, and the score of belonging to no step, by multinomial logistic regression.
-WEIGHTS = np.array([15.0, 5.5, 3.1, 3.6, -2.3])
-NO_STEP = 9.3
+# Nats for each of `Matcher.clues`, and then the score of belonging to no step, by multinomial logistic regression.
+WEIGHTS = {
+    "raw": (19.0, 5.5, 3.7, 4.4, -2.2, 9.4),
+    "roles": (12.0, 7.2, 3.0, 3.4, -1.8, 7.7),
+    "action-object": (6.2, 9.1, 4.0, 4.3, -2.2, 5.1),
+}
 UNRELATED = 0.3  # The cosine of two words that have nothing to do with each other.
 BY_CHANCE = 0.2  # What keeps one word from ruling a step out.
 
@@ -23,22 +28,24 @@ class Matcher:
     def __init__(self, steps: Sequence[Sentence], representation: str) -> None:
         self._steps, self._representation = steps, representation
         self._vectors = [meaning(represent(step.text, representation)) for step in steps]
+        *self._weights, self._no_step = WEIGHTS[representation]
+        steps_with = Counter(stem for step in steps for stem in step.stems)
         self._rarities = [
-            np.log([(len(steps) + 1) / sum(other.has(word) for other in steps) for word in step.content])
+            np.log([(len(steps) + 1) / max(steps_with[stem] for stem in stems(word.text)) for word in step.content])
             for step in steps
         ]
 
     def log_likelihoods(self, line: Sentence) -> Floats:
         if is_bare_omission(line):  # "Skipped this step" fits any step, and the order must decide.
-            return np.append(np.zeros(len(self._steps)), -NO_STEP if self._steps else 0.0)
-        scores = np.append(self.clues(line) @ WEIGHTS, NO_STEP)
+            return np.append(np.zeros(len(self._steps)), -self._no_step if self._steps else 0.0)
+        scores = np.append(self.clues(line) @ self._weights, self._no_step)
         return scores - scores.max()
 
     def clues(self, line: Sentence) -> Floats:
         """For each step: the sentences' cosine, the share of its words that the line has, how far the line's words
         single it out, whether a quantity agrees, and whether only one of the two has a quantity."""
         if not self._steps:
-            return np.zeros((0, len(WEIGHTS)))
+            return np.zeros((0, len(self._weights)))
         told = [word for word in line.content if word not in line.doer]
         found = _relatedness([[step.likeness(word) for word in told] for step in self._steps])
         singled_out = np.log((found + BY_CHANCE) / (found.mean(axis=0) + BY_CHANCE)).sum(axis=1)

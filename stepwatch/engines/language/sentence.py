@@ -16,6 +16,7 @@ from stepwatch.engines.language.words import Word, read_words
 CONTENT = ("noun", "verb", "adverb")
 CLAUSE_ENDS = ("stop", "comma", "conjunction", "subordinator")
 LEAST_ENGLISH = 0.5  # The share of a text's words that the dictionary must know.
+_UNSEEN = dict.fromkeys(map(ord, "\0\u00ad\u200b\u200c\u200d\u2060\ufeff"))
 _PEOPLE_AND_THINGS = {
     "person": "thing",
     "worker": "tool",
@@ -28,17 +29,17 @@ _PEOPLE_AND_THINGS = {
 class Sentence:
     def __init__(self, text: str) -> None:
         self.is_cut = len(text) > MOST_CHARACTERS
-        self.text = " ".join(unicodedata.normalize("NFC", text[:MOST_CHARACTERS]).split())
+        self.text = " ".join(unicodedata.normalize("NFC", text[:MOST_CHARACTERS]).translate(_UNSEEN).split())
         self.words = read_words(self.text)
         self.phrases = group(self.words)
         self.things = [phrase for phrase in self.phrases if phrase.head.tag == "noun"]
         self.verbs = [word for word in self.words if word.tag == "verb"]
         self.content = [word for word in self.words if word.tag in CONTENT and word.text != "'s"]
-        self._stems = frozenset(stem for word in self.content for stem in stems(word.text))
+        self.stems = frozenset(stem for word in self.content for stem in stems(word.text))
 
     def has(self, word: Word) -> bool:
         """Whether any form of the word is here."""
-        return not self._stems.isdisjoint(stems(word.text))
+        return not self.stems.isdisjoint(stems(word.text))
 
     def quote(self, *parts: Word | Phrase) -> str:
         return self.text[parts[0].span[0] : parts[-1].span[1]]
@@ -85,7 +86,7 @@ class Sentence:
     @cached_property
     def _word_vectors(self) -> Floats:
         vectors = [meaning(word.text) for word in self.content]
-        return np.array(vectors, np.float32).reshape(-1, load_sentence_encoder().width)
+        return np.array(vectors, np.float32).reshape(-1, load_sentence_encoder("int8").width)
 
 
 @lru_cache(maxsize=256)
@@ -96,7 +97,7 @@ def read(text: str) -> Sentence:
 
 @lru_cache(maxsize=10_000)
 def meaning(text: str) -> Floats:
-    return load_sentence_encoder().encode([text])[0]
+    return load_sentence_encoder("int8").encode([text])[0]
 
 
 @cache

@@ -18,7 +18,7 @@ MINILM = EncoderSpec(
         TOKENIZER_FILE: "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037",
     },
     download_megabytes=91,
-    default_graphs=("sentences-fp32",),
+    default_graphs=("sentences-fp32", "sentences-int8"),
     writer="stepwatch.engines.encoders.graphs.language:write_sentence_graph",
 )
 
@@ -33,7 +33,7 @@ DEBERTA_NLI = EncoderSpec(
         TOKENIZER_FILE: "05402ffae6dd382a8491b1d29bfc139bec5d332662e86a026f433ce54c25c202",
     },
     download_megabytes=378,
-    default_graphs=("entailment-int8",),
+    default_graphs=("pairs-int8",),
     writer="stepwatch.engines.encoders.graphs.language:write_entailment_graph",
 )
 

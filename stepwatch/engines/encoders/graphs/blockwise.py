@@ -10,14 +10,14 @@ from onnx import TensorProto
 
 from stepwatch.engines.encoders.graphs.bert import TextBuilder
 from stepwatch.engines.encoders.graphs.checkpoint import Floats, Linear, Norm
-from stepwatch.engines.encoders.graphs.int8 import RUNTIME_DOMAIN, WEIGHT_LIMIT
+from stepwatch.engines.encoders.graphs.int8 import RUNTIME_DOMAIN, WEIGHT_LIMIT, quantize_weight
 
 BLOCK = 128
 INTEGER_INPUTS = 4  # The `accuracy_level` at which inputs are rounded too.
 
 
 class BlockwiseBuilder(TextBuilder):
-    """DeBERTa has a few huge activations. One range for a whole tensor would round all the others away."""
+    """Text models have a few huge activations. One range for a whole tensor would round all the others away."""
 
     opsets: Mapping[str, int] = {**TextBuilder.opsets, RUNTIME_DOMAIN: 1}
 
@@ -37,6 +37,19 @@ class BlockwiseBuilder(TextBuilder):
         shape = {"K": inputs, "N": outputs, "bits": 8, "block_size": BLOCK, "accuracy_level": INTEGER_INPUTS}
         product = self.op("MatMulNBits", value, unsigned, scales.ravel(), domain=RUNTIME_DOMAIN, **shape)
         return self.op("Add", product, layer.bias)
+
+
+class MixedBuilder(BlockwiseBuilder):
+    """Blocks only for the layers that narrow, whose inputs are the wildest. A range for each token is faster."""
+
+    def _linear(self, value: str, layer: Linear) -> str:
+        inputs, outputs = layer.weight.shape
+        if inputs > outputs:
+            return super()._linear(value, layer)
+        peaks = self.op("ReduceMax", self.op("Abs", value), np.array([-1], np.int64))
+        scaled = self.op("Div", value, peaks)
+        product = self.op("DynamicQuantizeMatMul", scaled, *quantize_weight(layer.weight), domain=RUNTIME_DOMAIN)
+        return self.op("Add", self.op("Mul", product, peaks), layer.bias)
 
 
 def _round(values: Floats) -> tuple[NDArray[np.int8], Floats]:

@@ -8,17 +8,18 @@ from pathlib import Path
 from stepwatch.engines.encoders.catalog.language import MOST_TOKENS, TOKENIZER_FILE
 from stepwatch.engines.encoders.catalog.spec import WEIGHTS_FILE, EncoderSpec
 from stepwatch.engines.encoders.graphs.bert import TextBuilder, write_bert
-from stepwatch.engines.encoders.graphs.blockwise import BlockwiseBuilder
+from stepwatch.engines.encoders.graphs.blockwise import BlockwiseBuilder, MixedBuilder
 from stepwatch.engines.encoders.graphs.checkpoint import Checkpoint
 from stepwatch.engines.encoders.graphs.deberta import HalfCheckpoint, write_deberta
 
 
 def write_sentence_graph(spec: EncoderSpec, graph: str, checkpoint_folder: Path, path: Path) -> None:
-    write_bert(TextBuilder(path), Checkpoint(checkpoint_folder / WEIGHTS_FILE), layers=6, heads=12)
+    builder = BlockwiseBuilder if graph.endswith("int8") else TextBuilder
+    write_bert(builder(path), Checkpoint(checkpoint_folder / WEIGHTS_FILE), layers=6, heads=12)
     shutil.copy(checkpoint_folder / TOKENIZER_FILE, path.parent)
 
 
 def write_entailment_graph(spec: EncoderSpec, graph: str, checkpoint_folder: Path, path: Path) -> None:
     checkpoint = HalfCheckpoint(checkpoint_folder / WEIGHTS_FILE)
-    write_deberta(BlockwiseBuilder(path), checkpoint, layers=12, most_tokens=MOST_TOKENS)
+    write_deberta(MixedBuilder(path), checkpoint, layers=12, most_tokens=MOST_TOKENS)
     shutil.copy(checkpoint_folder / TOKENIZER_FILE, path.parent)
