@@ -108,3 +108,15 @@ def test_two_hundred_steps_with_twenty_in_any_order(tmp_path):
         ("deletion", "s100", []),
         ("transposition", "s153", ["s152"]),
     ]
+
+
+def test_a_repeat_of_one_of_two_alike_steps_is_told_by_how_this_person_does_them(tmp_path):
+    class Alike(World):
+        def look(self, name):
+            look = super().look
+            mixed = {"e": 0.75 * look("b") + 0.65 * look("e"), "e today": 0.9 * look("b") + 0.25 * look("e")}
+            return mixed.get(name, look(name))
+
+    world = Alike(tmp_path, chain(*"abcdefgh")).teach(*["abcdefgh"] * 3)
+    findings = world.debrief([*"abcd", "e today", "f", "g", "e today", "h"]).findings
+    assert [finding.id for finding in findings] == ["insertion:e"]

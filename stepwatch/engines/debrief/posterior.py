@@ -7,7 +7,7 @@ import numpy as np
 from stepwatch.engines.appearance.twins import twin_phases
 from stepwatch.engines.arrays import Floats, Ints
 from stepwatch.engines.debrief.chain import Trace
-from stepwatch.engines.debrief.prior import Prior
+from stepwatch.engines.debrief.prior import Prior, counted_visits
 from stepwatch.engines.debrief.sampler import Explanation, draw_explanations
 from stepwatch.engines.debrief.timeline import Timeline
 from stepwatch.engines.graph import StepGraph
@@ -24,7 +24,9 @@ FRAGMENT_SHARE = 0.5  # of its step's usual length
 
 def explain_frames(timeline: Timeline, model: FrameModel, graph: StepGraph, prior: Prior) -> list[Explanation]:
     twins = twin_phases(model.scorer.likeness, model.first_phase, graph)
-    return explain(timeline.moves, timeline.log_likelihoods, graph, model.habits, prior, twins)
+    drawn = explain(timeline.moves, timeline.log_likelihoods, graph, model.habits, prior, twins)
+    twin_steps = step_of_state(model.first_phase)[twins[model.first_phase[:-1]]]
+    return [_repeats_by_own_look(explanation, timeline.scores, twin_steps, graph) for explanation in drawn]
 
 
 def explain(
@@ -39,6 +41,22 @@ def explain(
         path, _ = decode(moves, handover, np.exp(emphasis * log_likelihoods))
         explanations += draw_explanations(trace, prior, _visited_steps(path, moves), WARM_UP + SWEEPS, seed)[WARM_UP:]
     return explanations
+
+
+def _repeats_by_own_look(explanation: Explanation, scores: Floats, twin_steps: Ints, graph: StepGraph) -> Explanation:
+    """Which of two twins was done again is better told by how this person did each than by the demonstrations."""
+    tokens, starts, stops = explanation
+    counted, steps = counted_visits(tokens, graph.before), tokens % len(graph)
+    renamed = tokens.copy()
+    for position in np.flatnonzero(counted[steps] != np.arange(len(tokens))):
+        step, twin = steps[position], twin_steps[steps[position]]
+        if twin != step and graph.most_visits[step] == 1 and 0 <= counted[twin] < position:
+            again, own, other = (
+                scores[starts[at] : stops[at]].mean(axis=0) for at in (position, *counted[[step, twin]])
+            )
+            if np.linalg.norm(again - other) < np.linalg.norm(again - own):
+                renamed[position] += twin - step
+    return explanation._replace(tokens=renamed)
 
 
 def _visited_steps(path: Ints, moves: Moves) -> Ints:

@@ -18,13 +18,14 @@ from stepwatch.engines.model import Model
 
 WHOLE, FRAGMENT, DISGUISED = range(3)
 
-SKIP_CHANCE = 0.03
-SWAP_CHANCE = 0.05  # of a step and its direct prerequisite
+# Mistakes come together: most runs have none, and one that has any often has several. So the first is the dearest.
+FIRST_MISTAKE_COST = 5.0
+SKIP_CHANCE = 0.12  # of a step, in a run that has mistakes
+SWAP_CHANCE = 0.15  # likewise, of a step and its direct prerequisite
 PRIOR_RUNS = 6.0  # the chances above count as much as this many demonstrations
 REPEAT_COST = 5.5
 FRAGMENT_COST = 4.5
 FRAGMENT_DISTANCE_COST = 1.0  # times the log of the visits between a fragment and its step
-FIRST_MISTAKE_COST = 1.0  # mistakes come together: a run with one is likelier to have another
 ORDER_HABIT = 0.15
 FOLLOW_HABIT = 0.3
 DISTANCE_POWER = 1.0

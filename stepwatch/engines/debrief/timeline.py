@@ -27,6 +27,7 @@ class Timeline:
     tick: float
     moves: Moves
     log_likelihoods: Floats  # [T, P + 1]
+    scores: Floats  # [T, P + 1] as they were observed
     strangeness: Floats  # [T]
     foreign: Flags  # [T]
     stir: Floats  # [T] how much the scores change from tick to tick; about one during the work
@@ -81,7 +82,16 @@ def lay_out(evidence: Evidence, model: FrameModel, graph: StepGraph) -> Timeline
     foreign = sharpness.foreign(adapted, strangeness)[kept]
     edges = np.maximum(np.append(edges[:-1][kept], edges[-1]), 0)
     return Timeline(
-        edges, tick, moves, final[kept], strangeness[kept], foreign, stir[kept], blind, sharpness.separation
+        edges,
+        tick,
+        moves,
+        final[kept],
+        scores[kept],
+        strangeness[kept],
+        foreign,
+        stir[kept],
+        blind,
+        sharpness.separation,
     )
 
 
