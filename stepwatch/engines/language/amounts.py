@@ -28,6 +28,8 @@ class Amounts:
 
     agreed: list[tuple[Amount, Amount]] = field(default_factory=list)
     differing: list[tuple[Amount, Amount]] = field(default_factory=list)
+    totalled: list[Amount] = field(default_factory=list)  # The line's, where one side gives parts and one their sum.
+    observed: list[Amount] = field(default_factory=list)  # The line's, where the step only tests them.
 
 
 def compare_amounts(step: Sentence, line: Sentence) -> Amounts:
@@ -45,12 +47,17 @@ def compare_amounts(step: Sentence, line: Sentence) -> Amounts:
                 result.agreed.append((wanted, done))
                 unmet.remove(wanted)
                 unexplained.remove(done)
-    for done in unexplained:
-        if _is_only_a_part(done, line) or _restates(done, result):
-            continue
-        if rivals := [wanted for wanted in unmet if _measure_the_same(wanted, done) and not _is_a_test(wanted, step)]:
-            if not _adds_up(asked, seen, done):
-                result.differing.append((max(rivals, key=lambda wanted: _likeness(wanted, done)), done))
+    for done in [done for done in unexplained if not _is_only_a_part(done, line)]:
+        rivals = [wanted for wanted in unmet if _measure_the_same(wanted, done)]
+        demands = [wanted for wanted in rivals if not _is_a_test(wanted, step)]
+        if again := _restated(done, line, result):
+            result.agreed.append((again, done))
+        elif demands and _adds_up(asked, seen, done):
+            result.totalled.append(done)
+        elif demands:
+            result.differing.append((max(demands, key=lambda wanted: _likeness(wanted, done)), done))
+        elif rivals:
+            result.observed.append(done)
         elif not any(wanted.quantity.allows(done.quantity) for wanted in asked) and (one := _just_one(step, done)):
             result.differing.append((one, done))
     return result
@@ -134,9 +141,10 @@ def _total(amounts: list[Amount], like: Amount) -> Quantity:
     return first
 
 
-def _restates(done: Amount, result: Amounts) -> bool:
-    """ "A minute (60 s)" gives one quantity twice."""
-    return any(
-        wanted.quantity.allows(done.quantity) and 0 < done.phrase.span[0] - earlier.phrase.span[1] <= len(", i.e. ")
-        for wanted, earlier in result.agreed
-    )
+def _restated(done: Amount, line: Sentence, result: Amounts) -> Amount | None:
+    """The step's quantity, where the line gives it twice in a row: "a minute (60 s)"."""
+    for wanted, earlier in result.agreed:
+        between = line.text[earlier.phrase.span[1] : done.phrase.span[0]]
+        if between and between.strip(" ,(/=") in ("", "or", "i.e.") and wanted.quantity.allows(done.quantity):
+            return wanted
+    return None

@@ -17,7 +17,7 @@ from stepwatch.engines.language.words import Word
 # Affinities from which a phrase of the line stands for one of the step.
 CLEAR_COUNTERPART, COUNTERPART = 0.7, 0.4
 PROBE_REACH = 7  # Words of the step on either side of a change that a probe shows.
-_WARMTH = {"hot", "warm", "lukewarm", "cool", "cold", "boiling", "ice", "chilled", "heat", "room temperature"}
+_WARMTH = {"hot", "warm", "lukewarm", "cool", "cold", "boiling", "ice", "chilled", "room temperature"}
 _HOW_MUCH = {"amount", "lot", "lots", "plenty", "bit", "little", "rest", "quantity"}
 
 
@@ -31,6 +31,7 @@ class Change(NamedTuple):
 def find_changes(step: Sentence, line: Sentence, amounts: Amounts) -> Iterator[Change]:
     yield from _negations(step, line)
     measured = [amount.phrase for pair in amounts.agreed + amounts.differing for amount in pair]
+    measured += [amount.phrase for amount in amounts.totalled + amounts.observed]
     asked = [phrase for phrase in _joined(step) if phrase not in measured and phrase.role != "negation"]
     new = [
         phrase
@@ -57,13 +58,14 @@ def find_changes(step: Sentence, line: Sentence, amounts: Amounts) -> Iterator[C
     yield from replacements(COUNTERPART, actions=True)
     for seen in new:
         if seen.role != "action":
-            led = (
-                seen.lead
-                and seen.head.tag != "adverb"
-                and line.words.index(seen.words[0]) - line.words.index(seen.lead) < 4
-            )
-            words = line.quote(seen.lead, seen) if seen.lead and led else line.quote(seen)
-            yield _addition(step, Difference(_role(seen, seen, step), "", words), 0.8 * _novelty(seen, step))
+            difference = Difference(_role(seen, seen, step), "", _with_preposition(line, seen))
+            yield _addition(step, difference, 0.8 * _novelty(seen, step))
+
+
+def _with_preposition(line: Sentence, phrase: Phrase) -> str:
+    if phrase.lead and len(line.quote(phrase.lead, phrase.words[0]).split()) <= 4 and phrase.head.tag != "adverb":
+        return line.quote(phrase.lead, phrase)
+    return line.quote(phrase)
 
 
 def _joined(sentence: Sentence) -> list[Phrase]:
@@ -120,10 +122,17 @@ def _replacement(step: Sentence, line: Sentence, asked: Phrase, seen: Phrase) ->
     around = step.words[max(first - PROBE_REACH, 0) : last + 1 + PROBE_REACH]
     offset, part, words = around[0].span[0], step.quote(*around), line.quote(seen)
     if seen.role == "action":
-        words = " ".join([base_form(seen.head.text), *(word.text for word in seen.words[1:])])
+        particles = [word.text for word in line.clause(seen.head) if word.tag == "particle"]
+        words = " ".join([base_form(seen.head.text), *particles[:1]])
     changed = edited(part, [((asked.span[0] - offset, asked.span[1] - offset), words)])
-    promise = 0.0 if seen.role == "action" else 0.4 + 0.6 * _novelty(seen, step)  # Verbs are retold most freely.
-    return Change(Difference(_role(asked, seen, step), step.quote(asked), line.quote(seen)), promise, part, changed)
+    if seen.role == "action":  # Verbs are retold most freely, and mean little alone: "turns the heat up".
+        return Change(Difference("action", _onwards(step, asked), _onwards(line, seen)), 0.0, part, changed)
+    difference = Difference(_role(asked, seen, step), step.quote(asked), line.quote(seen))
+    return Change(difference, 0.4 + 0.6 * _novelty(seen, step), part, changed)
+
+
+def _onwards(sentence: Sentence, action: Phrase) -> str:
+    return sentence.quote(action, sentence.clause(action.head)[-1])
 
 
 def _addition(step: Sentence, difference: Difference, promise: float) -> Change:
@@ -134,10 +143,10 @@ def _addition(step: Sentence, difference: Difference, promise: float) -> Change:
 def _role(asked: Phrase, seen: Phrase, step: Sentence) -> str:
     if measured := [phrase.role for phrase in (asked, seen) if phrase.head.quantity]:
         return measured[0]
-    if seen.role != "action":
-        before, new = {word.text for word in asked.words}, {word.text for word in seen.words if not step.has(word)}
-        if before & _WARMTH and new & _WARMTH:
-            return "temperature"
-        if (before | new) & _HOW_MUCH and step.has(seen.head):
-            return "amount"
+    before, after = ({word.text for word in phrase.words} for phrase in (asked, seen))
+    changed = before ^ after or after
+    if changed & _WARMTH or before & after & {"heat", "temperature"}:
+        return "temperature"
+    if changed & _HOW_MUCH and step.has(seen.head):
+        return "amount"
     return "object" if seen.role == "object" and asked.role == "place" else asked.role

@@ -28,14 +28,15 @@ _UNDOING = _any_of(
     r"again|back|away",
 )
 _SETTING_RIGHT = _any_of(
-    r"(the|a) (right|correct|proper) (?!side|hand|arm|leg|angle|of\b|and\b)\w+|correctly|properly",
+    r"(the|a) (correct|proper) \w+|correctly|properly",
+    r"the right (ones?|way|size|amount|value|place|order)|(for|with) the right (?!hand|side)\w+",
     r"the (extra|excess|surplus|missing|forgotten|spill|spilled|spilt|mess)",
     r"should (have|be)|where it belongs|by (mistake|accident)",
     r"and (\w+ ){1,8}instead(?! of)",
 )
 _REMOVING_THE_WRONG = _any_of(
-    r"(remov|swap|replac|exchang|discard|retriev)\w* (\w+ ){0,5}(wrong|incorrect)",
-    r"(tak|took|pull|thr[oe]w)\w* (out |off |away )?the (wrong|incorrect) (\w+ ){1,3}(back|and)",
+    r"(swap|replac|exchang)\w* (\w+ ){0,5}(wrong|incorrect)",
+    r"(remov|discard|tak|took|pull|thr[oe]w)\w* (out |off |away )?the (wrong|incorrect) (\w+ ){1,3}(back|and)",
     r"add\w* (\w+ ){0,2}the (missing|forgotten)",
 )
 _DENIED = _any_of(r"(not|never|without|cannot|fail\w* to|\w+n['\u2019]t)( \w+){0,4} (\w+ly|re-?d\w+|correct\w*|fix\w*)")

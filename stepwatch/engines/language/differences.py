@@ -15,6 +15,9 @@ PROMISE_WORTH = 6.0  # Nats of doubt that a promise of 1 is worth in the ranking
 ALSO_WORTH_SAYING = 3.0  # The doubt from which a change is named beside a greater one.
 
 
+Doubt = Callable[[str, str], float]  # Of a premise and a hypothesis.
+
+
 class Probed(NamedTuple):
     change: Change
     doubt: float
@@ -26,18 +29,19 @@ def amount_differences(step: Sentence, line: Sentence, amounts: Amounts) -> list
     return [_amount_difference(step, line, wanted, done) for wanted, done in reversed(first_rivals.items())]
 
 
-def probe(step: Sentence, line: Sentence, amounts: Amounts, doubt: Callable[[str, str], float]) -> list[Probed]:
-    """Most new words are synonyms. Each change is put into the step alone, to see whether the step still holds."""
-    changes = sorted(find_changes(step, line, amounts), key=lambda change: -change.promise)[:MOST_PROBES]
-    probed = [Probed(change, doubt(change.premise, change.hypothesis)) for change in changes]
-    return sorted(probed, key=lambda one: -one.doubt - PROMISE_WORTH * one.change.promise)
-
-
-def word_differences(step: Sentence, line: Sentence, probed: list[Probed]) -> list[Difference]:
-    if not probed:  # The same words, put together otherwise.
+def word_differences(step: Sentence, line: Sentence, amounts: Amounts, doubt: Doubt) -> list[Difference]:
+    probed = _probe(step, line, amounts, doubt)
+    if all(one.doubt < 0 for one in probed):  # No one phrase accounts for it, so both are quoted whole.
         return [Difference("manner", step.text.rstrip("."), line.text.rstrip("."))]
     others = [one.change.difference for one in probed[1:] if one.doubt > ALSO_WORTH_SAYING]
     return [probed[0].change.difference, *(difference for difference in others if difference.role != "action")]
+
+
+def _probe(step: Sentence, line: Sentence, amounts: Amounts, doubt: Doubt) -> list[Probed]:
+    """Most new words are synonyms. Each change is put into the step alone, to see whether the step still holds."""
+    changes = sorted(find_changes(step, line, amounts), key=lambda change: -change.promise)[:MOST_PROBES]
+    probed = [Probed(change, doubt(change.premise, change.hypothesis)) for change in changes]
+    return sorted(probed, key=lambda one: (one.doubt < 0, -one.doubt - PROMISE_WORTH * one.change.promise))
 
 
 def _amount_difference(step: Sentence, line: Sentence, wanted: Amount, done: Amount) -> Difference:

@@ -11,14 +11,15 @@ from stepwatch.engines.arrays import Floats
 from stepwatch.engines.encoders.sentences import load_entailment_model
 from stepwatch.engines.language.amounts import Amounts, compare_amounts
 from stepwatch.engines.language.comparison import Comparison, Difference, Kind
-from stepwatch.engines.language.differences import amount_differences, probe, word_differences
+from stepwatch.engines.language.differences import amount_differences, word_differences
+from stepwatch.engines.language.grammar import base_form
 from stepwatch.engines.language.omissions import says_not_done
-from stepwatch.engines.language.restating import LONGEST_PREMISE, premise, restate
+from stepwatch.engines.language.restating import LONGEST_PREMISE, gist, premise, restate
 from stepwatch.engines.language.sentence import Sentence, meaning
 
-# Log-odds for each of `clues`, by logistic regression. The offset supposes that one line in four is wrong.
+# Log-odds for each of `clues`, by logistic regression.
 WEIGHTS = np.array([0.41, 0.19, -0.8, 1.6, 2.0])
-OFFSET = -2.15
+OFFSET = -1.6
 
 AS_WRITTEN = 0.005
 WRONG_AMOUNT = 0.97
@@ -34,7 +35,7 @@ def judge(step: Sentence, line: Sentence) -> Comparison:
     if not line.words or not step.words or _wording(restate(line, step, amounts)) == _wording(step.text):
         return Comparison(AS_WRITTEN)
     legible = step.in_english and line.in_english and not step.is_cut
-    legible = legible and len(premise(step, line)) <= LONGEST_PREMISE + 1
+    legible = legible and len(gist(step, line)) <= LONGEST_PREMISE + 1
     if amounts.differing and not says_not_done(line, step):
         chance = CANNOT_TELL if step.is_cut else WRONG_AMOUNT
         return Comparison(chance, differences=amount_differences(step, line, amounts))
@@ -44,7 +45,7 @@ def judge(step: Sentence, line: Sentence) -> Comparison:
         return Comparison(chance)
     if says_not_done(line, step):
         return Comparison(chance, "deletion", [Difference("negation", step.text, line.text.rstrip("."))])
-    differences = word_differences(step, line, probe(step, line, amounts, _doubt))
+    differences = word_differences(step, line, amounts, _doubt)
     return Comparison(chance, _kind(step, differences[0]), differences)
 
 
@@ -55,7 +56,7 @@ def clues(step: Sentence, line: Sentence, amounts: Amounts) -> Floats:
     rises with a detail left out, so it counts against a line only beside some other sign of a change. The model makes
     too much of another verb and of a free retelling, and too little of an added tool: the rest set that right.
     """
-    asked, told = premise(step, line), restate(line, step, amounts)
+    asked, told = premise(step, line, amounts), restate(line, step, amounts)
     new = [word for word in line.content if not step.has(word) and word not in line.doer]
     replaces = any(word.tag != "verb" for word in new) and not all(map(line.has, step.content))
     forward = _doubt(asked, told)
@@ -81,5 +82,5 @@ def _wording(text: str) -> list[str]:
 def _kind(step: Sentence, difference: Difference) -> Kind:
     if difference.role != "action" or not step.verbs or not difference.expected.startswith(step.quote(step.verbs[0])):
         return "wrong_execution"
-    similar = meaning(difference.expected) @ meaning(difference.seen) >= SIMILAR_ACTION
-    return "wrong_execution" if similar else "substitution"
+    asked, done = (meaning(base_form(words.split()[0].lower())) for words in (difference.expected, difference.seen))
+    return "wrong_execution" if asked @ done >= SIMILAR_ACTION else "substitution"

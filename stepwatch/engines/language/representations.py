@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import zip_longest
+
 from stepwatch.engines.language.grammar import base_form
 from stepwatch.engines.language.roles import Phrase
 from stepwatch.engines.language.sentence import Sentence, read
@@ -33,7 +35,7 @@ def _events(sentence: Sentence) -> list[tuple[Phrase | None, list[Phrase]]]:
             groups.append([])
         elif phrase not in actions and phrase.head not in sentence.doer:
             groups[-1].append(phrase)
-    return list(zip(actions or [None], groups, strict=True))
+    return list(zip_longest(actions, groups))
 
 
 def _frame(sentence: Sentence, action: Phrase | None, parts: list[Phrase]) -> str:

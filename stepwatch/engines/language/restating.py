@@ -22,6 +22,7 @@ Edit = tuple[tuple[int, int], str]
 def restate(line: Sentence, step: Sentence, amounts: Amounts) -> str:
     """The line as a command, with the step's words for each quantity that agrees."""
     edits = [(done.phrase.span, wanted.quantity.text) for wanted, done in amounts.agreed]
+    edits += [(done.phrase.span, "a while" if done.phrase.role == "time" else "some") for done in amounts.totalled]
     if line.doer and not any(step.has(word) for word in line.doer):
         edits.append(_without_doer(line))
     return edited(line.text, edits)
@@ -43,7 +44,12 @@ def _names(name: Phrase, seen: Phrase) -> bool:
     return all(any(stems(word.text) & stems(other.text) for other in seen.words) for word in name.words)
 
 
-def premise(step: Sentence, line: Sentence) -> str:
+def premise(step: Sentence, line: Sentence, amounts: Amounts) -> str:
+    """The step, followed by the readings that it leaves open and the line gives."""
+    return gist(step, line) + "".join(f" It shows {done.quantity.text}." for done in amounts.observed)
+
+
+def gist(step: Sentence, line: Sentence) -> str:
     """The step or, of a long one, the sentences that share most with the line."""
     sentences = list(_SENTENCE.finditer(step.text))
 

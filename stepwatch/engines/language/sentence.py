@@ -16,7 +16,7 @@ from stepwatch.engines.language.words import Word, read_words
 CONTENT = ("noun", "verb", "adverb")
 CLAUSE_ENDS = ("stop", "comma", "conjunction", "subordinator")
 LEAST_ENGLISH = 0.5  # The share of a text's words that the dictionary must know.
-_UNSEEN = dict.fromkeys(map(ord, "\0\u00ad\u200b\u200c\u200d\u2060\ufeff"))
+_PLAIN = str.maketrans("\u2019", "'", "\0\u00ad\u200b\u200c\u200d\u2060\ufeff")  # And nothing invisible.
 _PEOPLE_AND_THINGS = {
     "person": "thing",
     "worker": "tool",
@@ -29,7 +29,7 @@ _PEOPLE_AND_THINGS = {
 class Sentence:
     def __init__(self, text: str) -> None:
         self.is_cut = len(text) > MOST_CHARACTERS
-        self.text = " ".join(unicodedata.normalize("NFC", text[:MOST_CHARACTERS]).translate(_UNSEEN).split())
+        self.text = " ".join(unicodedata.normalize("NFC", text[:MOST_CHARACTERS]).translate(_PLAIN).split())
         self.words = read_words(self.text)
         self.phrases = group(self.words)
         self.things = [phrase for phrase in self.phrases if phrase.head.tag == "noun"]

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from stepwatch.engines.language.grammar import CLASS_BY_WORD, FILLERS, PEOPLE, is_plural, lemmas, verb_form
+from stepwatch.engines.language.grammar import CLASS_BY_WORD, FILLERS, PEOPLE, base_form, is_plural, lemmas, verb_form
 from stepwatch.protocols.quantities import Quantity, find_quantities
 
 _WORD = re.compile(r"n't\b|'(?:s|re|m|ve|ll|d)\b|[^\W_]+?(?=n't\b)|[^\W_]+(?:[-./][^\W_a-z]\w*)*|[^\s\-\"'*_`]")
@@ -44,6 +44,8 @@ def read_words(text: str) -> list[Word]:
             word.tag = "verb"
         elif word.tag == "auxiliary" and before.tag == "stop" and following[0].tag == "determiner":
             word.tag = "verb"  # "Get a cloth"
+        elif word.text == "on" and before.tag == "verb" and base_form(before.text) in ("put", "turn", "switch"):
+            word.tag = "particle"
         elif word.text == "'s" and before.tag == "noun":
             word.tag = "noun"
         elif word.tag == "noun" and _describes_the_doing(word, before, following[0]):
@@ -118,7 +120,7 @@ def _is_verb(word: Word, before: Word, following: list[Word], has_verb: bool, co
         if before.tag == "stop" or (before.tag == "comma" and not has_verb and form != "ing"):
             return takes_a_thing or (form != "s" and not _opens_a_note(word, following))
         if form == "base":
-            return takes_a_thing or only_verb or (commanding and _reads_as_command(after))
+            return takes_a_thing or only_verb or (commanding and _reads_as_command(word, after))
         return takes_a_thing or (after.tag in _FOLLOWS_A_VERB and form != "s") or (only_verb and after.tag != "noun")
     if before.tag not in ("noun", "pronoun", "particle", "quantity"):
         return False
@@ -146,6 +148,8 @@ def _opens_a_note(word: Word, following: list[Word]) -> bool:
     return following[0].tag == "comma" and following[1].tag == "quantity"
 
 
-def _reads_as_command(after: Word) -> bool:
+def _reads_as_command(word: Word, after: Word) -> bool:
     """After "and" in an instruction: "and mix well" is a command, where "and water to the tube" names a thing."""
-    return after.tag in ("adverb", "filler", "subordinator", "noun") or after.text in ("for", "at", "by", "with")
+    if after.tag == "noun":
+        return "ADJ" not in lemmas(word.text)
+    return after.tag in ("adverb", "filler", "subordinator") or after.text in ("for", "at", "by", "with")

@@ -158,10 +158,9 @@ def _qualified(text: str, tokens: Tokens, free: int, at: int, low: Amount, high:
         written = (-math.inf, low.value if strict else high.value)
     span = tokens.spans[at - lead][0], tokens.spans[stop + trail - 1][1]
     approximate = bool(about or (trail and after is OR_SO)) or tokens[at + 1] == "couple"
-    sizes = (max(size, 0.0) for size in in_base_units(*written, next(iter(readings(unit)))))
-    return Quantity(
-        span, text[slice(*span)], _dimension(unit), *sizes, approximate, unit, written, strict
-    ), stop + trail
+    least, most = in_base_units(*written, next(iter(readings(unit))))
+    quantity = Quantity(span, text[slice(*span)], _dimension(unit), max(least, 0.0), most, approximate)
+    return quantity._replace(unit=unit, written=written, strict=strict), stop + trail
 
 
 def _names_a_target(tokens: Tokens, at: int, unit: str) -> bool:
