@@ -118,7 +118,7 @@ def _measure_the_same(wanted: Amount, done: Amount) -> bool:
     if done.quantity.unit:
         return True
     if not wanted.thing or not done.thing:  # A lone "one" is mostly a pronoun.
-        return 1 not in (done.quantity.low, wanted.quantity.low)
+        return all(one.quantity.low != 1 or one.phrase.head.text == "once" for one in (wanted, done))
     return _of_one_thing(wanted, done)
 
 

@@ -40,7 +40,8 @@ def judge(step: Sentence, line: Sentence) -> Comparison:
         chance = CANNOT_TELL if step.is_cut else WRONG_AMOUNT
         return Comparison(chance, differences=amount_differences(step, line, amounts))
     chance = 1 / (1 + math.exp(-OFFSET - clues(step, line, amounts) @ WEIGHTS))
-    chance = chance if legible else min(chance, CANNOT_TELL)
+    if amounts.totalled or not legible:  # The model cannot add, and would object to a sum that is right.
+        chance = min(chance, CANNOT_TELL)
     if chance < WORTH_EXPLAINING:
         return Comparison(chance)
     if says_not_done(line, step):

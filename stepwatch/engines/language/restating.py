@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from stepwatch.engines.language.amounts import Amounts
+from stepwatch.engines.language.amounts import Amount, Amounts
 from stepwatch.engines.language.grammar import base_form, stems
 from stepwatch.engines.language.roles import Phrase
 from stepwatch.engines.language.sentence import Sentence, read
@@ -21,8 +21,11 @@ Edit = tuple[tuple[int, int], str]
 
 def restate(line: Sentence, step: Sentence, amounts: Amounts) -> str:
     """The line as a command, with the step's words for each quantity that agrees."""
-    edits = [(done.phrase.span, wanted.quantity.text) for wanted, done in amounts.agreed]
-    edits += [(done.phrase.span, "a while" if done.phrase.role == "time" else "some") for done in amounts.totalled]
+    spans: dict[Amount, tuple[int, int]] = {}
+    for wanted, done in amounts.agreed:  # "A minute (60 s)" becomes one quantity.
+        start, stop = done.phrase.span
+        spans[wanted] = (spans[wanted][0], stop + line.text.startswith(")", stop)) if wanted in spans else (start, stop)
+    edits = [(span, wanted.quantity.text) for wanted, span in spans.items()]
     if line.doer and not any(step.has(word) for word in line.doer):
         edits.append(_without_doer(line))
     return edited(line.text, edits)
