@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-DEFAULT_BUDGET = 0.4  # false findings that a correct run may bring
+DEFAULT_BUDGET = 0.5  # false findings that a correct run may bring
 
 Status = Literal["running", "finished", "interrupted"]
 Verdict = Literal["conforms", "deviated", "inconclusive"]

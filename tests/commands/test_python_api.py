@@ -1,3 +1,4 @@
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -54,3 +55,10 @@ def test_the_main_job_never_imports_pytorch(start):
     make_video("v.mp4", seconds=2)
     output, errors = start(command=[sys.executable, "-c", MAIN_JOB]).communicate(timeout=PATIENCE)
     assert {"onnxruntime", "torch", "transformers"}.intersection(output.split()) == {"onnxruntime"}, errors
+
+
+def test_the_documented_example(demo, capsys):
+    Path("demo").symlink_to(demo.folder)
+    page = (Path(__file__).parents[2] / "docs/python.md").read_text(encoding="utf-8")
+    exec(re.findall(r"```python\n(.*?)```", page, re.DOTALL)[0], {})
+    assert capsys.readouterr().out.splitlines() == [str(["reliable"] * 5), "deviated ['deletion:battery']", "2 []"]

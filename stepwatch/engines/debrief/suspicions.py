@@ -40,8 +40,8 @@ class Suspicion:
         return calibrated(self.share)
 
     def at(self, threshold: float) -> Mistake:
-        """The mistake, naming only those prerequisites that meet the threshold themselves."""
-        sure = tuple(other for other, share in self.related_shares.items() if calibrated(share) >= threshold)
+        """The mistake, naming only those prerequisites whose own shares meet the threshold."""
+        sure = tuple(other for other, share in self.related_shares.items() if share >= threshold)
         return replace(self.mistake, related=sure) if sure else self.mistake
 
 

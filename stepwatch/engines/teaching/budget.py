@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from stepwatch.engines.debrief.suspicions import Suspicion, calibrated
+from stepwatch.engines.debrief.suspicions import Suspicion
 from stepwatch.engines.graph import StepGraph
 from stepwatch.engines.habits import Habits
 from stepwatch.engines.model import Model, Trust
@@ -41,8 +41,9 @@ def flagged(suspicions: Sequence[Suspicion], model: Model, graph: StepGraph) -> 
     """The highest confidence with which each step is named in a mistake."""
     highest: dict[str, float] = {}
     for suspicion in suspicions:
-        named = {other: calibrated(share) for other, share in suspicion.related_shares.items()}
-        named[suspicion.mistake.step or suspicion.mistake.id] = suspicion.confidence(model, graph)
+        confidence = suspicion.confidence(model, graph)
+        named = {other: min(share, confidence) for other, share in suspicion.related_shares.items()}
+        named[suspicion.mistake.step or suspicion.mistake.id] = confidence
         highest |= {step: value for step, value in named.items() if value > highest.get(step, 0)}
     return highest
 
