@@ -18,14 +18,16 @@ from stepwatch.engines.language.restating import LONGEST_PREMISE, gist, premise,
 from stepwatch.engines.language.sentence import Sentence, meaning
 
 # Log-odds for each of `clues`, by logistic regression.
-WEIGHTS = np.array([0.41, 0.19, -0.8, 1.6, 2.0])
-OFFSET = -1.6
+WEIGHTS = np.array([0.37, 0.22, -0.9, 1.6, 1.8, 1.5])
+OFFSET = -1.45
 
 AS_WRITTEN = 0.005
 WRONG_AMOUNT = 0.97
 CANNOT_TELL = 0.4  # The most that is claimed of text that cannot be read whole, or is not English.
 SETTLED = 3.5  # With less doubt than minus this, or more than twice it, the second reading changes nothing.
 WORTH_EXPLAINING = 0.25
+MISHAP = "Something was spilled, dropped or damaged."
+NO_MISHAP = 2.5  # The doubt of that, above which it says nothing.
 SAME_TOOL = 0.6
 SIMILAR_ACTION = 0.5  # The cosine from which one verb is a manner of doing the other.
 
@@ -51,11 +53,11 @@ def judge(step: Sentence, line: Sentence) -> Comparison:
 
 
 def clues(step: Sentence, line: Sentence, amounts: Amounts) -> Floats:
-    """The doubt that the step implies the line, that of the reverse, a change of verb, a new tool, and words kept.
+    """The doubt that the step implies the line, that of the reverse, a new verb, a new tool, words kept, a mishap.
 
     The first rises with anything added or changed. The second tells a change from a harmless elaboration, but also
     rises with a detail left out, so it counts against a line only beside some other sign of a change. The model makes
-    too much of another verb and of a free retelling, and too little of an added tool: the rest set that right.
+    too much of another verb and of a free retelling, and too little of an added tool or mishap: the rest set that right.
     """
     asked, told = premise(step, line, amounts), restate(line, step, amounts)
     new = [word for word in line.content if not step.has(word) and word not in line.doer]
@@ -68,7 +70,15 @@ def clues(step: Sentence, line: Sentence, amounts: Amounts) -> Floats:
     new_tool = any(step.likeness(tool) < SAME_TOOL for tool in tools)
     kept = sum(map(line.has, step.content)) / (len(step.content) or 1)
     backward = backward if replaces or forward > 0 else min(backward, 0.0)
-    return np.array([forward, backward, new_verb + lost_verb, new_tool, kept])
+    return np.array([forward, backward, new_verb + lost_verb, new_tool, kept, _mishap(step, line, forward)])
+
+
+def _mishap(step: Sentence, line: Sentence, forward: float) -> float:
+    """Asked only of a doubtful line that goes on to say something new."""
+    later = [word for clause in line.clauses[1:] for word in clause if word in line.content]
+    if not 0 < forward < 2 * SETTLED or all(map(step.has, later)):
+        return 0.0
+    return max(NO_MISHAP - _doubt(line.text, MISHAP), 0.0)
 
 
 @lru_cache(maxsize=4096)

@@ -16,9 +16,9 @@ from stepwatch.engines.language.sentence import Sentence, meaning
 
 # Nats for each of `Matcher.clues`, and then the score of belonging to no step, by multinomial logistic regression.
 WEIGHTS = {
-    "raw": (19.0, 5.5, 3.7, 4.4, -2.2, 9.4),
-    "roles": (12.0, 7.2, 3.0, 3.4, -1.8, 7.7),
-    "action-object": (6.2, 9.1, 4.0, 4.3, -2.2, 5.1),
+    "raw": (19.2, 5.1, 3.7, 5.4, -2.0, 2.4, 9.4),
+    "roles": (12.4, 6.6, 3.0, 4.2, -1.7, 1.8, 7.8),
+    "action-object": (6.2, 8.7, 4.0, 4.8, -2.1, 1.4, 5.1),
 }
 UNRELATED = 0.3  # The cosine of two words that have nothing to do with each other.
 BY_CHANCE = 0.2  # What keeps one word from ruling a step out.
@@ -43,7 +43,8 @@ class Matcher:
 
     def clues(self, line: Sentence) -> Floats:
         """For each step: the sentences' cosine, the share of its words that the line has, how far the line's words
-        single it out, whether a quantity agrees, and whether only one of the two has a quantity."""
+        single it out, whether a quantity agrees, whether only one of the two has a quantity, and whether the line
+        has another quantity of the step's own thing."""
         if not self._steps:
             return np.zeros((0, len(self._weights)))
         told = [word for word in line.content if word not in line.doer]
@@ -58,9 +59,9 @@ class Matcher:
             covered = _relatedness([line.likeness(word) for word in step.content]) @ rarity / (rarity.sum() or 1.0)
             amounts = compare_amounts(step, line)
             alone = (measures or bool(amounts_in(step))) and not (amounts.agreed or amounts.differing)
-            rows.append(
-                [step_vector @ vector, covered, evidence / np.sqrt(len(told) or 1), bool(amounts.agreed), alone]
-            )
+            mismeasured = any(wanted.thing and line.has(wanted.thing.head) for wanted, _ in amounts.differing)
+            by_words = step_vector @ vector, covered, evidence / np.sqrt(len(told) or 1)
+            rows.append([*by_words, bool(amounts.agreed), alone, mismeasured])
         return np.array(rows, float)
 
 

@@ -14,6 +14,8 @@ from stepwatch.engines.language.roles import Phrase
 from stepwatch.engines.language.sentence import Sentence, read
 
 LONGEST_PREMISE = 400  # Characters, so that a step and a line fit the model together.
+BRANCH_TAKEN = 0.5  # The share of a branch's words that a line must have to be following it.
+_IF = re.compile(r"^\(?If ")
 _SENTENCE = re.compile(r".+?(?:[.!?;]\s|$)")
 
 Edit = tuple[tuple[int, int], str]
@@ -53,15 +55,23 @@ def premise(step: Sentence, line: Sentence, amounts: Amounts) -> str:
 
 
 def gist(step: Sentence, line: Sentence) -> str:
-    """The step or, of a long one, the sentences that share most with the line."""
+    """The step or, of a long one, the sentences that share most with the line.
+
+    "If it leaks, tighten it" does not imply that it leaked. So the branch that the line follows is stated as a fact.
+    """
     sentences = list(_SENTENCE.finditer(step.text))
 
-    def shared(sentence: re.Match[str]) -> int:
-        return sum(line.has(word) for word in step.content if sentence.start() <= word.span[0] < sentence.end())
+    def shared(sentence: re.Match[str]) -> float:
+        told = [line.has(word) for word in step.content if sentence.start() <= word.span[0] < sentence.end()]
+        return sum(told) / (len(told) or 1)
 
+    branches = [sentence for sentence in sentences[1:] if _IF.match(sentence.group())]
+    taken = max((branch for branch in branches if shared(branch) >= BRANCH_TAKEN), key=shared, default=None)
+    sentences = [sentence for sentence in sentences if not taken or sentence is taken or sentence not in branches]
     while len(sentences) > 1 and sum(len(sentence.group()) for sentence in sentences) > LONGEST_PREMISE:
         sentences.remove(min(reversed(sentences), key=shared))
-    return "".join(sentence.group() for sentence in sentences).rstrip(". ") + "."
+    texts = (_IF.sub("", sentence.group()) if sentence is taken else sentence.group() for sentence in sentences)
+    return "".join(texts).rstrip(". ") + "."
 
 
 def edited(text: str, edits: list[Edit]) -> str:
