@@ -88,6 +88,12 @@ def test_other_numbers_need_not_be_other_quantities(step, line):
     assert compare(step, line).chance < 0.5
 
 
+def test_a_branch_may_be_followed_but_not_otherwise_than_written():
+    step = "If the joint leaks, tighten the nut with a spanner"
+    assert compare(step, "The joint leaks, so she tightens the nut with a spanner.").chance < 0.3
+    assert compare(step, "The joint leaks, so she tightens the nut with pliers.").chance > 0.5
+
+
 def test_one_quantity_does_not_excuse_two():
     comparison = compare("Heat for 60 seconds, then for 5 seconds more", "Heated for a minute, then one more minute.")
     assert comparison.differences == [("time", "5 seconds", "one more minute")]

@@ -28,8 +28,8 @@ class Amounts:
 
     agreed: list[tuple[Amount, Amount]] = field(default_factory=list)
     differing: list[tuple[Amount, Amount]] = field(default_factory=list)
-    totalled: list[Amount] = field(default_factory=list)  # The line's, where one side gives parts and one their sum.
-    observed: list[Amount] = field(default_factory=list)  # The line's, where the step only tests them.
+    # The line's that are right though the step has not got them: sums of its parts, and readings that it only tests.
+    granted: list[Amount] = field(default_factory=list)
 
 
 def compare_amounts(step: Sentence, line: Sentence) -> Amounts:
@@ -52,12 +52,10 @@ def compare_amounts(step: Sentence, line: Sentence) -> Amounts:
         demands = [wanted for wanted in rivals if not _is_a_test(wanted, step)]
         if again := _restated(done, line, result):
             result.agreed.append((again, done))
-        elif demands and _adds_up(asked, seen, done):
-            result.totalled.append(done)
-        elif demands:
+        elif demands and not _adds_up(asked, seen, done):
             result.differing.append((max(demands, key=lambda wanted: _likeness(wanted, done)), done))
         elif rivals:
-            result.observed.append(done)
+            result.granted.append(done)
         elif not any(wanted.quantity.allows(done.quantity) for wanted in asked) and (one := _just_one(step, done)):
             result.differing.append((one, done))
     return result

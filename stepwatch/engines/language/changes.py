@@ -31,7 +31,7 @@ class Change(NamedTuple):
 def find_changes(step: Sentence, line: Sentence, amounts: Amounts) -> Iterator[Change]:
     yield from _negations(step, line)
     measured = [amount.phrase for pair in amounts.agreed + amounts.differing for amount in pair]
-    measured += [amount.phrase for amount in amounts.totalled + amounts.observed]
+    measured += [amount.phrase for amount in amounts.granted]
     asked = [phrase for phrase in _joined(step) if phrase not in measured and phrase.role != "negation"]
     new = [
         phrase

@@ -14,7 +14,7 @@ from stepwatch.engines.language.comparison import Comparison, Difference, Kind
 from stepwatch.engines.language.differences import amount_differences, word_differences
 from stepwatch.engines.language.grammar import base_form
 from stepwatch.engines.language.omissions import says_not_done
-from stepwatch.engines.language.restating import LONGEST_PREMISE, gist, premise, restate
+from stepwatch.engines.language.restating import LONGEST_PREMISE, premise, restate
 from stepwatch.engines.language.sentence import Sentence, meaning
 
 # Log-odds for each of `clues`, by logistic regression.
@@ -36,13 +36,13 @@ def judge(step: Sentence, line: Sentence) -> Comparison:
     amounts = compare_amounts(step, line)
     if not line.words or not step.words or _wording(restate(line, step, amounts)) == _wording(step.text):
         return Comparison(AS_WRITTEN)
-    legible = step.in_english and line.in_english and not step.is_cut
-    legible = legible and len(gist(step, line)) <= LONGEST_PREMISE + 1
+    legible = step.in_english and line.in_english and not (step.is_cut or line.is_cut)
+    legible = legible and len(premise(step, line)) <= LONGEST_PREMISE + 1
     if amounts.differing and not says_not_done(line, step):
         chance = CANNOT_TELL if step.is_cut else WRONG_AMOUNT
         return Comparison(chance, differences=amount_differences(step, line, amounts))
     chance = 1 / (1 + math.exp(-OFFSET - clues(step, line, amounts) @ WEIGHTS))
-    if amounts.totalled or not legible:  # The model cannot add, and would object to a sum that is right.
+    if amounts.granted or not legible:  # The model cannot reckon, and would object to a number that is right.
         chance = min(chance, CANNOT_TELL)
     if chance < WORTH_EXPLAINING:
         return Comparison(chance)
@@ -57,9 +57,9 @@ def clues(step: Sentence, line: Sentence, amounts: Amounts) -> Floats:
 
     The first rises with anything added or changed. The second tells a change from a harmless elaboration, but also
     rises with a detail left out, so it counts against a line only beside some other sign of a change. The model makes
-    too much of another verb and of a free retelling, and too little of an added tool or mishap: the rest set that right.
+    too much of another verb and of a free retelling, and too little of a new tool or mishap: the rest set that right.
     """
-    asked, told = premise(step, line, amounts), restate(line, step, amounts)
+    asked, told = premise(step, line), restate(line, step, amounts)
     new = [word for word in line.content if not step.has(word) and word not in line.doer]
     replaces = any(word.tag != "verb" for word in new) and not all(map(line.has, step.content))
     forward = _doubt(asked, told)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from stepwatch.engines.arrays import Floats
-from stepwatch.engines.language.amounts import amounts_in, compare_amounts
+from stepwatch.engines.language.amounts import Amount, amounts_in, compare_amounts
 from stepwatch.engines.language.grammar import stems
 from stepwatch.engines.language.omissions import is_bare_omission
 from stepwatch.engines.language.representations import represent
@@ -44,7 +44,7 @@ class Matcher:
     def clues(self, line: Sentence) -> Floats:
         """For each step: the sentences' cosine, the share of its words that the line has, how far the line's words
         single it out, whether a quantity agrees, whether only one of the two has a quantity, and whether the line
-        has another quantity of the step's own thing."""
+        has a quantity of the step's own thing that no step asks for."""
         if not self._steps:
             return np.zeros((0, len(self._weights)))
         told = [word for word in line.content if word not in line.doer]
@@ -52,17 +52,22 @@ class Matcher:
         singled_out = np.log((found + BY_CHANCE) / (found.mean(axis=0) + BY_CHANCE)).sum(axis=1)
         vector = meaning(represent(line.text, self._representation))
         measures = any(amount.quantity.unit for amount in amounts_in(line))
+        compared = [compare_amounts(step, line) for step in self._steps]
+        fits_a_step = any(_of_a_thing_in(line, amounts.agreed) for amounts in compared)
         rows = []
-        for step, step_vector, rarity, evidence in zip(
-            self._steps, self._vectors, self._rarities, singled_out, strict=True
+        for step, step_vector, rarity, evidence, amounts in zip(
+            self._steps, self._vectors, self._rarities, singled_out, compared, strict=True
         ):
             covered = _relatedness([line.likeness(word) for word in step.content]) @ rarity / (rarity.sum() or 1.0)
-            amounts = compare_amounts(step, line)
             alone = (measures or bool(amounts_in(step))) and not (amounts.agreed or amounts.differing)
-            mismeasured = any(wanted.thing and line.has(wanted.thing.head) for wanted, _ in amounts.differing)
+            mismeasured = _of_a_thing_in(line, amounts.differing) and not fits_a_step
             by_words = step_vector @ vector, covered, evidence / np.sqrt(len(told) or 1)
             rows.append([*by_words, bool(amounts.agreed), alone, mismeasured])
         return np.array(rows, float)
+
+
+def _of_a_thing_in(line: Sentence, pairs: list[tuple[Amount, Amount]]) -> bool:
+    return any(wanted.thing and line.has(wanted.thing.head) for wanted, _ in pairs)
 
 
 def _relatedness(likeness: list[float] | list[list[float]]) -> Floats:

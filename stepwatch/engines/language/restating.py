@@ -49,12 +49,7 @@ def _names(name: Phrase, seen: Phrase) -> bool:
     return all(any(stems(word.text) & stems(other.text) for other in seen.words) for word in name.words)
 
 
-def premise(step: Sentence, line: Sentence, amounts: Amounts) -> str:
-    """The step, followed by the readings that it leaves open and the line gives."""
-    return gist(step, line) + "".join(f" It shows {done.quantity.text}." for done in amounts.observed)
-
-
-def gist(step: Sentence, line: Sentence) -> str:
+def premise(step: Sentence, line: Sentence) -> str:
     """The step or, of a long one, the sentences that share most with the line.
 
     "If it leaks, tighten it" does not imply that it leaked. So the branch that the line follows is stated as a fact.
@@ -65,7 +60,7 @@ def gist(step: Sentence, line: Sentence) -> str:
         told = [line.has(word) for word in step.content if sentence.start() <= word.span[0] < sentence.end()]
         return sum(told) / (len(told) or 1)
 
-    branches = [sentence for sentence in sentences[1:] if _IF.match(sentence.group())]
+    branches = [sentence for sentence in sentences if _IF.match(sentence.group())]
     taken = max((branch for branch in branches if shared(branch) >= BRANCH_TAKEN), key=shared, default=None)
     sentences = [sentence for sentence in sentences if not taken or sentence is taken or sentence not in branches]
     while len(sentences) > 1 and sum(len(sentence.group()) for sentence in sentences) > LONGEST_PREMISE:
