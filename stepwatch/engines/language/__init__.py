@@ -5,6 +5,7 @@ from stepwatch.engines.language.comparison import Comparison, Difference
 from stepwatch.engines.language.corrections import correction_chance
 from stepwatch.engines.language.reader import StepReader
 from stepwatch.engines.language.representations import REPRESENTATIONS, represent
+from stepwatch.engines.language.sentence import is_english
 
 __all__ = [
     "REPRESENTATIONS",
@@ -12,6 +13,7 @@ __all__ = [
     "Difference",
     "StepReader",
     "correction_chance",
+    "is_english",
     "load_sentence_encoder",
     "represent",
 ]

@@ -70,7 +70,7 @@ def is_plural(word: str) -> bool:
     return word not in lemmas(word).get("NOUN", (word,))[:1]
 
 
-def is_english(word: str) -> bool:
+def is_known(word: str) -> bool:
     return word in CLASS_BY_WORD or word in FILLERS or bool(getAllLemmas(word))
 
 

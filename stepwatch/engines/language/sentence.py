@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from functools import cache, cached_property, lru_cache
 
@@ -9,13 +10,15 @@ import numpy as np
 
 from stepwatch.engines.arrays import Floats
 from stepwatch.engines.encoders.sentences import MOST_CHARACTERS, load_sentence_encoder
-from stepwatch.engines.language.grammar import PEOPLE, is_english, stems
+from stepwatch.engines.language.grammar import PEOPLE, is_known, stems
 from stepwatch.engines.language.roles import Phrase, group
 from stepwatch.engines.language.words import Word, read_words
 
 CONTENT = ("noun", "verb", "adverb")
 CLAUSE_ENDS = ("stop", "comma", "conjunction", "subordinator")
 LEAST_ENGLISH = 0.5  # The share of a text's words that the dictionary must know.
+FEWEST_FOREIGN = 3  # Fewer unknown words may be a terse note in a trade's own terms.
+_SPELLED = re.compile(r"[\u2e80-\ud7ff]|[^\W\d_]{2,}")  # In East Asian scripts, each sign counts as a word.
 _PLAIN = str.maketrans("\u2019", "'", "\0\u00ad\u200b\u200c\u200d\u2060\ufeff")  # And nothing invisible.
 _PEOPLE_AND_THINGS = {
     "person": "thing",
@@ -81,12 +84,19 @@ class Sentence:
     @property
     def in_english(self) -> bool:
         spelled = [word.text for word in self.words if word.text.isalpha()]
-        return sum(map(is_english, spelled)) >= LEAST_ENGLISH * len(spelled)
+        return sum(map(is_known, spelled)) >= LEAST_ENGLISH * len(spelled)
 
     @cached_property
     def _word_vectors(self) -> Floats:
         vectors = [meaning(word.text) for word in self.content]
         return np.array(vectors, np.float32).reshape(-1, load_sentence_encoder("int8").width)
+
+
+def is_english(text: str) -> bool:
+    """True where in doubt, as for a short line. It loads no model."""
+    words = _SPELLED.findall(unicodedata.normalize("NFC", text[:MOST_CHARACTERS]))
+    unknown = sum(not is_known(word.lower()) and not (word.isupper() and len(word) <= 4) for word in words)
+    return unknown < FEWEST_FOREIGN or unknown <= (1 - LEAST_ENGLISH) * len(words)
 
 
 @lru_cache(maxsize=256)
