@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 REACH = 0.5  # typical steps that "next I'll" looks ahead and "I've just" looks back; later words are stale
 SHORTEST = 1.0  # seconds
+PLAINLY_SPOKEN = 1.0  # nats
 
 
 class Cue(NamedTuple):
@@ -50,6 +51,15 @@ class Listener:
             for cue in self.cues([line]):
                 if cue.start >= line.start and now - cue.end < self._reach:
                     yield Cue(now, max(cue.end, now + SHORTEST), cue.nats)
+
+
+def spoken_times(cues: Sequence[Cue], count: int) -> Floats:
+    """[N] when each step is most plainly spoken of; infinite where it never is."""
+    times, strongest = np.full(count, np.inf), np.full(count, PLAINLY_SPOKEN)
+    for start, _, nats in cues:
+        if nats.max() > strongest[step := nats.argmax()]:
+            times[step], strongest[step] = start, nats.max()
+    return times
 
 
 def spread(cues: Sequence[Cue], edges: Floats, first_phase: np.ndarray) -> Floats:

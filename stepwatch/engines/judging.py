@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Set
 from dataclasses import replace
+from itertools import compress
 
 from stepwatch.engines.actions import actions_of_frames, actions_of_lines
 from stepwatch.engines.chronofix import judging as chronofix
@@ -15,16 +16,17 @@ from stepwatch.engines.evidence import Evidence
 from stepwatch.engines.graph import StepGraph
 from stepwatch.engines.model import FrameModel, TraceModel
 from stepwatch.engines.traces.conclusion import conclude_trace
+from stepwatch.engines.traces.lines import need_lines
 
 
 def judge(
     evidence: Evidence, model: FrameModel | TraceModel, graph: StepGraph, *, finished: bool, confirmed: Set[str]
 ) -> Conclusion:
     if isinstance(model, TraceModel):
-        lines = evidence.lines[: len(evidence.times)]  # a crash may have kept a last line without its scores
         if model.chronofix is None:
-            return conclude_trace(lines, evidence.scores, model, graph, finished=finished, confirmed=confirmed)
-        actions = actions_of_lines(lines, Settings(**model.chronofix.settings))
+            return conclude_trace(evidence.lines, model, graph, finished=finished, confirmed=confirmed)
+        confirmed = {*confirmed, *compress(graph.ids, ~need_lines(graph))}
+        actions = actions_of_lines(evidence.lines, Settings(**model.chronofix.settings))
     else:
         cues = list(Listener(graph, model.habits.typical_seconds).cues(evidence.lines))
         ours = conclude(replace(evidence, cues=cues), model, graph, finished=finished, confirmed=confirmed)

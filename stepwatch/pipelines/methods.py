@@ -41,6 +41,11 @@ class Method:
     def settings(self, usual_signal: str) -> Settings:
         return Settings.parse([f"signal={usual_signal}", *self.assignments])
 
+    def text_settings(self) -> Settings:
+        if (settings := self.settings("text")).signal != "text":
+            raise ModelError(f"a text trace has no pictures for signal={settings.signal}; give the video as the source")
+        return settings
+
     def fit(
         self,
         graph: StepGraph,

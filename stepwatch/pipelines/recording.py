@@ -22,7 +22,7 @@ class Recorder:
     def add(self, sample: Sample, tick: Tick, lines: Sequence[Line]) -> None:
         seen, step, self._t = tick.observation, tick.belief.step, sample.t
         self.duration = max(self.duration, sample.t + self._setup.interval, *(line.end for line in sample.lines))
-        self.add_lines(lines)  # first, so that a crash cannot leave a trace's evidence without its line
+        self.add_lines(lines)
         self._store.add_evidence(
             self._run,
             sample.t,

@@ -73,9 +73,7 @@ class Setup:
 
     @classmethod
     def for_traces(cls, procedure: Procedure, method: Method, budget: float) -> Setup:
-        graph, settings = StepGraph(procedure, list(procedure.by_id)), method.settings("text")
-        if settings.signal != "text":
-            raise ModelError(f"a text trace has no pictures for signal={settings.signal}; give the video as the source")
+        graph, settings = StepGraph(procedure, list(procedure.by_id)), method.text_settings()
         model = untaught_model(graph, settings.representation, check_budget(budget))
         if method.name != CHRONOFIX:
             return cls(graph, model, None, [])

@@ -1,10 +1,11 @@
+import json
 from pathlib import Path
 
 import pytest
 import yaml
 
 from tests.commands.harness import events_in, finding_ids, printed, steps_seen
-from tests.traces.bicycle import EXAMPLE, PROCEDURE, STEPS, edited
+from tests.traces.bicycle import EXAMPLE, PROCEDURE, RETOLD, STEPS, edited
 
 TOO_SOFT = "Inflated the tyre to 25 psi."
 PHONE = "He answers a phone call from his sister."
@@ -105,3 +106,62 @@ def test_warnings_come_with_the_line_that_shows_them(debrief):
 def test_the_example(cli):
     (report,) = printed(cli("run", PROCEDURE, EXAMPLE / "run.jsonl", "--json"))
     assert finding_ids(report) == ["deletion:thorns", "wrong_execution:pump:different"]
+
+
+@pytest.mark.parametrize(
+    "entries",
+    [
+        ["Run started", *STEPS, "Done."],
+        [f"10:0{n} [INFO] {RETOLD[step]}" for n, step in enumerate(STEPS)],
+        edited(old=["Next she will test the front brake.", "old"]),
+        edited(old=["Did not test the front brake.", "old"]),
+        edited(old=["He picks up the new inner tube.", "old"]),
+        edited(old=["Pulled out the old inner tube, then checked the inside of the tyre for thorns."], thorns=[]),
+        edited(
+            pump=["Started inflating the tyre to 60 psi."], refit=["refit", "Finished inflating the tyre to 60 psi."]
+        ),
+    ],
+)
+def test_what_logs_put_around_the_steps_is_no_mistake(debrief, entries):
+    assert debrief(entries)["findings"] == []
+
+
+def test_a_step_that_was_only_announced_is_neither_passed_nor_called_skipped(debrief):
+    report = debrief(edited(thorns=["About to check the inside of the tyre for thorns."]))
+    assert (report["verdict"], report["findings"]) == ("inconclusive", [])
+
+
+def test_denying_an_optional_step_is_no_mistake(debrief):
+    entries = edited(thorns=["He did not check the inside of the tyre for thorns."])
+    report = debrief(entries, procedure=with_settings(thorns={"optional": True}))
+    assert (report["verdict"], steps_seen(report)) == ("conforms", edited(thorns=[]))
+
+
+@pytest.mark.parametrize(
+    ("count", "found"), [("3 times", []), ("once", ["deletion:brake:repeats"]), ("nine times", ["insertion:brake"])]
+)
+def test_a_stated_count_is_set_against_the_repeats(debrief, count, found):
+    entries = edited(brake=[f"He tests the front brake {count}."])
+    assert finding_ids(debrief(entries, procedure=with_settings(brake={"repeat": [2, 4]}))) == found
+
+
+@pytest.mark.parametrize(("least", "found"), [(11, []), (60, ["wrong_execution:thorns:short"])])
+def test_a_wait_is_timed_by_its_neighbours_and_not_by_its_line(debrief, least, found):
+    assert finding_ids(debrief(STEPS, procedure=with_settings(thorns={"wait": True, "min_seconds": least}))) == found
+
+
+@pytest.mark.parametrize("mending", ["Redid it, inflating the tyre to 30 psi.", "Went back to the van for a coffee."])
+def test_words_of_correction_alone_put_nothing_right(debrief, mending):
+    finding, *_ = debrief(edited(pump=[TOO_SOFT, mending]))["findings"]
+    assert (finding["step"], finding["corrected"]) == ("pump", False)
+
+
+def test_lines_at_one_time_keep_their_order(cli):
+    lines = [json.dumps({"start": 0, "text": RETOLD[step]}) for step in edited(thorns=["new"], new=["thorns"])]
+    Path("run.jsonl").write_text("\n".join(lines))
+    assert finding_ids(*printed(cli("run", PROCEDURE, "run.jsonl", "--json"))) == ["transposition:new"]
+
+
+def test_a_trace_in_another_language_accuses_nobody(debrief):
+    report = debrief(["Das Vorderrad wurde ausgebaut.", "Sie zieht den alten Schlauch aus dem Reifen heraus."])
+    assert (report["verdict"], report["findings"], "English" in report["reason"]) == ("inconclusive", [], True)

@@ -151,7 +151,7 @@ class Reading:
         return max(len(attempts), round(sum(attempt.seconds for attempt in attempts) / once * pace))
 
     def _of_waits(self) -> Iterator[Mistake]:
-        for step in self._graph.unfollowed:
+        for step in self._graph.procedure.steps:
             if step.wait and self.timed(step):
                 start, end = self.place_of(step)
                 mistake = timing_mistake(step, Attempt(start, end, end - start, ()))

@@ -39,6 +39,7 @@ class Doubts:
     distrust: str | None = None  # why nothing at all can be held against the run
     gap: str | None = None  # why it cannot be passed, though what was observed stands
     obstacle: Callable[[Mistake], str] = lambda mistake: ""  # why one mistake cannot be shown, however likely it seems
+    unrecognised: str = "the camera does not recognise it reliably"  # why a followed step may not be verified
 
 
 def decide(
@@ -65,7 +66,7 @@ def decide(
             caveat = f"{obstacle} Suspected, not shown:".strip()
             unsure.append(mistake.finding(graph.procedure, min(confidence, 0.5) if obstacle else confidence, caveat))
             open_questions += confidence >= OPEN_QUESTION
-    unsure += [finding for finding in _unverifiable(weighing, model, graph) if finding.step not in confirmed]
+    unsure += [finding for finding in _unverifiable(weighing, doubts, model, graph) if finding.step not in confirmed]
 
     reason = doubts.gap or doubts.distrust
     if not reason and not findings:
@@ -87,7 +88,7 @@ def _unseen(step_ids: list[str], graph: StepGraph, finished: bool) -> str | None
     return f"{steps} could not be confirmed." if finished else f"The run was interrupted without {steps} being seen."
 
 
-def _unverifiable(weighing: Weighing, model: Model, graph: StepGraph) -> Iterator[Finding]:
+def _unverifiable(weighing: Weighing, doubts: Doubts, model: Model, graph: StepGraph) -> Iterator[Finding]:
     """An entry for each step that the evidence cannot vouch for."""
     reading, met = weighing.readings[-1], graph.met(weighing.seen)
     chosen = {step.one_of for k, step in enumerate(graph.steps) if step.one_of and met[k] >= SEEN}
@@ -95,17 +96,17 @@ def _unverifiable(weighing: Weighing, model: Model, graph: StepGraph) -> Iterato
         k = graph.index.get(step.id)
         if step.optional or step.one_of in chosen or (k is not None and model.trust.verifiable[k]):
             continue
-        if step.wait and k is None and reading.timed(step):
+        if step.wait and reading.timed(step):
             continue
         suspected = 0.0 if k is None else min(1 - float(met[k]), OPEN_QUESTION)
         entry = Mistake(Form.SKIPPED, step.id, *reading.place_of(step)).finding(graph.procedure, suspected)
-        why = _why_unverified(step, followed=k is not None)
+        why = _why_unverified(step, "no demonstration showed it" if k is None else doubts.unrecognised)
         yield replace(entry, explanation=f"{quoted(graph.procedure, step.id)} was not verified: {why}.")
 
 
-def _why_unverified(step: Step, *, followed: bool) -> str:
+def _why_unverified(step: Step, otherwise: str) -> str:
     if step.wait:
-        return "no line tells of the wait" if followed else "no step was seen on one side of the wait, to time it by"
+        return "the steps around the wait do not show how long it was"
     if step.confirm:
         return f"only a {step.confirm} can confirm it, and none has"
-    return "the camera does not recognise it reliably" if followed else "no demonstration showed it"
+    return otherwise

@@ -7,8 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from stepwatch.engines.arrays import Floats
-from stepwatch.engines.cues import Cue
+from stepwatch.engines.cues import Cue, spoken_times
 from stepwatch.engines.debrief.posterior import explain_frames
 from stepwatch.engines.debrief.prior import make_prior
 from stepwatch.engines.debrief.segments import consensus
@@ -24,7 +23,6 @@ MOST_FOLDS = 4
 FORBIDDEN = 30.0  # nats
 RECUTS = 2
 CLEAR_GAIN = 0.01
-PLAINLY_SPOKEN = 1.0  # nats
 
 
 def align(graph: StepGraph, demonstrations: Sequence[Demonstration], interval: float) -> list[Demonstration]:
@@ -80,15 +78,6 @@ def _fit_to_each_other(
             if (graph.met(done.astype(float)) >= graph.owed).all():
                 aligned[index] = replace(shown, visits=visits)
     return aligned
-
-
-def spoken_times(cues: Sequence[Cue], count: int) -> Floats:
-    """[N] when each step is most plainly spoken of; infinite where it never is."""
-    times, strongest = np.full(count, np.inf), np.full(count, PLAINLY_SPOKEN)
-    for start, _, nats in cues:
-        if nats.max() > strongest[step := nats.argmax()]:
-            times[step], strongest[step] = start, nats.max()
-    return times
 
 
 def plain_order(graph: StepGraph, cues: Sequence[Cue] = ()) -> list[int]:

@@ -7,14 +7,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from stepwatch.engines.arrays import Floats, Ints
-from stepwatch.engines.cues import spread
+from stepwatch.engines.cues import spoken_times
 from stepwatch.engines.habits import Visit
 from stepwatch.engines.teaching.fitting import Demonstration
 
 BINS_PER_STEP = 16
 LONGEST = 6  # times the mean step
 EVEN_LENGTHS = 0.1  # how strongly steps of one length are preferred, against steps that each look uniform
-NAT_MERIT = 0.25  # of what a narration says
+ON_CUE = 2.0  # the same, for each mean step between a step's start and its announcement
+FARTHEST_CUE = 1.5  # mean steps; beyond this, the words were misheard or misplaced
 STILL_SHARE = 0.5  # of the change from one frame to the next during the work
 
 
@@ -50,11 +51,9 @@ def _split(demonstrations: Sequence[Demonstration], edges: Sequence[Ints], order
     merit = sum(_merits(shown, own, lengths, len(order)) for shown, own in zip(demonstrations, edges, strict=True))
     starts = np.maximum(np.arange(bins + 1)[:, None] - lengths, 0)
     best, chosen = np.where(np.arange(bins + 1) == 0, 0.0, -np.inf), []
-    said = sum(_said_before(shown, own) for shown, own in zip(demonstrations, edges, strict=True) if shown.cues)
     for step in order:
-        totals = best[starts] + merit
-        if isinstance(said, np.ndarray):
-            totals += NAT_MERIT * (said[:, step, None] - said[starts, step])
+        opening = sum(_off_cue(shown, own, step, len(order)) for shown, own in zip(demonstrations, edges, strict=True))
+        totals = (best - opening)[starts] + merit
         chosen.append(lengths[totals.argmax(axis=1)])
         best = totals.max(axis=1)
     bounds = [bins]
@@ -79,10 +78,12 @@ def _merits(shown: Demonstration, edges: Ints, lengths: Ints, steps: int) -> Flo
     return np.where(stops >= lengths, merit, -np.inf)
 
 
-def _said_before(shown: Demonstration, edges: Ints) -> Floats:
-    """[edges, N + 1] the nats that its narration has given each step by each edge."""
-    times = np.append(-np.inf, _edge_times(shown)[edges])
-    return np.cumsum(spread(shown.cues, times, np.arange(len(shown.cues[0].nats) + 1)), axis=0)
+def _off_cue(shown: Demonstration, edges: Ints, step: int, steps: int) -> Floats | float:
+    """[edges] the cost of a step beginning there, and not when the narration announces it."""
+    if not shown.cues or np.isinf(spoken := spoken_times(shown.cues, len(shown.cues[0].nats))[step]):
+        return 0.0
+    times = _edge_times(shown)[edges]
+    return ON_CUE * np.minimum(np.abs(times - spoken) * steps / np.ptp(times), FARTHEST_CUE)
 
 
 def _edge_times(shown: Demonstration) -> Floats:

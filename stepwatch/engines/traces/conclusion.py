@@ -7,46 +7,81 @@ from dataclasses import replace
 
 import numpy as np
 
-from stepwatch.engines.arrays import Floats
+from stepwatch.engines.arrays import stretches
+from stepwatch.engines.debrief.mistake import Mistake
 from stepwatch.engines.debrief.posterior import explain
 from stepwatch.engines.debrief.prior import make_prior
 from stepwatch.engines.debrief.segments import tick_steps
 from stepwatch.engines.debrief.suspicions import Weighing, doubts_for, tally
 from stepwatch.engines.debrief.verdict import MOSTLY, NOTHING_OBSERVED, SEEN, Conclusion, Doubts, decide
 from stepwatch.engines.graph import StepGraph
+from stepwatch.engines.language import is_english
 from stepwatch.engines.model import TraceModel
-from stepwatch.engines.traces.lines import line_moves, reader_for
-from stepwatch.engines.traces.reading import Told, TraceReading
+from stepwatch.engines.traces.lines import Act, act_moves, need_lines, reader_for
+from stepwatch.engines.traces.reading import TraceReading
 from stepwatch.protocols.line import Line
 from stepwatch.protocols.report import Segment
 
+TIE_BREAK = 0.01  # seconds
+
+
+def done_acts(lines: Sequence[Line], model: TraceModel, graph: StepGraph) -> list[Act]:
+    """Plans are left out. Acts that are points at one time keep their written order."""
+    acts: list[Act] = []
+    for act in (act for line in lines for act in reader_for(graph, model.representation).acts(line)):
+        if acts and act.line.end == act.line.start <= acts[-1].line.start:
+            moment = round(acts[-1].line.start + TIE_BREAK, 2)
+            act = act._replace(line=Line(moment, moment, act.line.text))
+        acts += [] if act.wording.planned else [act]
+    return acts
+
 
 def weigh_trace(
-    lines: Sequence[Line], scores: Floats, model: TraceModel, graph: StepGraph, *, finished: bool
+    acts: Sequence[Act], model: TraceModel, graph: StepGraph, *, finished: bool
 ) -> tuple[Weighing, list[Segment]]:
-    """With one segment for each line. `scores` [L, N + 1] are the lines' log-likelihoods."""
+    """With one segment for each act in which something was done."""
     prior = make_prior(model, graph, open_ended=not finished)
-    prior = prior._replace(absent_cost=prior.absent_cost * [step.visible for step in graph.steps])
-    explanations = explain(line_moves(graph), scores.astype(float), graph, model.habits, prior)
-    steps, told = tick_steps(explanations, len(lines), len(graph)), Told(lines, reader_for(graph, model.representation))
+    prior = prior._replace(absent_cost=prior.absent_cost * need_lines(graph))
+    # Acts in a row that plainly tell of one step share a tick, so that the work grows with the visits, not the lines.
+    ticks = stretches(np.array([-1 - n if act.plain_step is None else act.plain_step for n, act in enumerate(acts)]))
+    scores = np.array([np.mean([act.scores for act in acts[start:stop]], axis=0) for _, start, stop in ticks])
+    explanations = explain(act_moves(graph), scores, graph, model.habits, prior)
+    steps = np.repeat(tick_steps(explanations, len(ticks), len(graph)), [stop - start for _, start, stop in ticks], 1)
+
+    reader, ids = reader_for(graph, model.representation), (*graph.ids, None)
     readings = [
-        TraceReading(told, row, graph, model.habits, finished=finished, doubt=doubt)
-        for row, doubt in zip(steps, doubts_for(explanations), strict=True)
+        TraceReading(acts, row, reader, graph, model.habits, finished=finished, doubt=doubt)
+        for row, doubt in zip(steps.tolist(), doubts_for(explanations), strict=True)
     ]
-    ids = (*graph.ids, None)
-    segments = [Segment(ids[np.bincount(own).argmax()], *line[:2]) for own, line in zip(steps.T, lines, strict=True)]
+    done = np.bincount([index for reading in readings for index in reading.actions], minlength=len(acts))
+    segments = [
+        Segment(ids[np.bincount(steps[:, index]).argmax()], *acts[index].line[:2])
+        for index in np.flatnonzero(done > len(readings) / 2)
+    ]
     return Weighing(explanations, readings, tally([reading.told_mistakes() for reading in readings]), []), segments
 
 
 def conclude_trace(
-    lines: Sequence[Line], scores: Floats, model: TraceModel, graph: StepGraph, *, finished: bool, confirmed: Set[str]
+    lines: Sequence[Line], model: TraceModel, graph: StepGraph, *, finished: bool, confirmed: Set[str]
 ) -> Conclusion:
-    if not lines:
+    if not (acts := done_acts(lines, model, graph)):
         return NOTHING_OBSERVED
-    weighing, segments = weigh_trace(lines, scores, model, graph, finished=finished)
-    # A wait or a step that is confirmed need have no line, but a line vouches for it.
-    vouched = (weighing.seen >= SEEN) | [step.visible for step in graph.steps]
+    weighing, segments = weigh_trace(acts, model, graph, finished=finished)
+    told = (act for line in lines for act in reader_for(graph, model.representation).acts(line))
+    planned = {graph.ids[act.best] for act in told if act.wording.planned and act.best < len(graph)}
+
+    def obstacle(mistake: Mistake) -> str:
+        return "A line says that it was about to be done." if mistake.absence and mistake.step in planned else ""
+
+    doubts = Doubts(_distrust(acts, segments), obstacle=obstacle, unrecognised="no line tells of it, and none need")
+    vouched = need_lines(graph) | (weighing.seen >= SEEN)
     model = replace(model, trust=replace(model.trust, recognised=vouched.astype(float)))
-    foreign = np.mean([segment.step is None for segment in segments]) > MOSTLY
-    doubts = Doubts("Most of the lines tell of no step of this procedure." if foreign else None)
     return decide(weighing, segments, doubts, model, graph, finished=finished, confirmed=confirmed)
+
+
+def _distrust(acts: Sequence[Act], segments: Sequence[Segment]) -> str | None:
+    if not is_english(" ".join(act.wording.action for act in acts[:20])):
+        return "The lines do not seem to be in English."
+    if sum(segment.step is None for segment in segments) > MOSTLY * len(segments):
+        return "Most of the lines tell of no step of this procedure."
+    return None

@@ -14,8 +14,8 @@ from stepwatch.engines.model import TraceModel, Trust
 from stepwatch.engines.teaching.budget import flagged, threshold_for
 from stepwatch.engines.teaching.coaching import RELIABLE, Coaching, StepGrade, false_alarm_sentence
 from stepwatch.engines.teaching.fitting import UNKNOWN_SECONDS
-from stepwatch.engines.traces.conclusion import weigh_trace
-from stepwatch.engines.traces.lines import reader_for
+from stepwatch.engines.traces.conclusion import done_acts, weigh_trace
+from stepwatch.protocols.errors import ModelError
 from stepwatch.protocols.line import Line
 from stepwatch.protocols.report import Segment
 
@@ -41,16 +41,19 @@ def teach_traces(
     model: TraceModel, graph: StepGraph, traces: Sequence[Sequence[Line]], labels: Sequence[Sequence[Segment] | None]
 ) -> tuple[TraceModel, Coaching, list[list[Segment]]]:
     """From the untaught `model`. Also gives each trace's lines as segments, by its labels or else as read."""
-    reader, labelled, correct = reader_for(graph, model.representation), [], 0
+    labelled: list[list[Segment]] = []
+    correct = 0
     false: list[float] = []
     confusion = np.zeros((len(graph), len(graph) + 1))
     for lines, given in zip(traces, labels, strict=True):
-        scores = np.array([reader.log_likelihoods(line) for line in lines])
-        weighing, segments = weigh_trace(lines, scores, model, graph, finished=True)
-        labelled.append(segments if given is None else [_labelled(line, given) for line in lines])
-        for segment, best in zip(labelled[-1], scores.argmax(axis=1), strict=True):
-            if segment.step:
-                confusion[graph.index[segment.step], best] += 1
+        if not (acts := done_acts(lines, model, graph)):
+            raise ModelError(f"demonstration {len(labelled) + 1} tells of nothing that was done")
+        weighing, segments = weigh_trace(acts, model, graph, finished=True)
+        labels_here = segments if given is None else given
+        labelled.append([_labelled(line, labels_here) for line in lines])
+        for act in acts:
+            if step := _labelled(act.line, labels_here).step:
+                confusion[graph.index[step], act.best] += 1
         foreign = [(segment.start, segment.end) for segment in labelled[-1] if not segment.step]
         reading = Reading(_visits(labelled[-1], graph), graph, model.habits, (0.0, lines[-1].end))
         if given is None or not reading.mistakes(foreign):
@@ -69,8 +72,8 @@ def teach_traces(
 
 
 def _labelled(line: Line, labels: Sequence[Segment]) -> Segment:
-    """By the label that is nearest in time, of those that touch the line."""
-    touching = [label for label in labels if label.start <= line.end and line.start <= label.end]
+    """By the label that is nearest in time, of those within a second of the line."""
+    touching = [label for label in labels if label.start <= line.end + 1 and line.start <= label.end + 1]
     nearest = min(touching, key=lambda label: abs(label.start - line.start) + abs(label.end - line.end), default=None)
     return Segment(nearest.step if nearest else None, line.start, line.end)
 

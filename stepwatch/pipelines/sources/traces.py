@@ -20,6 +20,7 @@ STANDARD_INPUT = "-"
 MOST_LINES = 2000
 LONGEST_LINE = 10_000  # bytes
 UNIX_TIME_FROM = 1e9  # a first start beyond this is a date, and the run is counted from it
+MILLISECONDS_FROM = 1e11
 POLL_SECONDS = 0.1
 EXAMPLE = '{"start": 1.5, "end": 4, "text": "Opened the case"}'
 
@@ -136,5 +137,5 @@ def _seconds(key: str, value: object) -> float:
 
 
 def _from(line: Line, first: float) -> Line:
-    origin = first if first > UNIX_TIME_FROM else 0.0
-    return Line(max(line.start - origin, 0.0), max(line.end - origin, 0.0), line.text)
+    origin, unit = first if first > UNIX_TIME_FROM else 0.0, 1000 if first > MILLISECONDS_FROM else 1
+    return Line(max(line.start - origin, 0.0) / unit, max(line.end - origin, 0.0) / unit, line.text)

@@ -10,11 +10,11 @@ import numpy as np
 from stepwatch.engines.actions import actions_of_frames
 from stepwatch.engines.appearance.augmentation import VARIANTS
 from stepwatch.engines.arrays import Floats, unit_length
-from stepwatch.engines.cues import Listener
+from stepwatch.engines.cues import Listener, spoken_times
 from stepwatch.engines.graph import StepGraph
 from stepwatch.engines.habits import Visit
 from stepwatch.engines.model import Area
-from stepwatch.engines.teaching.alignment import align, plain_order, spoken_times
+from stepwatch.engines.teaching.alignment import align, plain_order
 from stepwatch.engines.teaching.coaching import coach
 from stepwatch.engines.teaching.fitting import UNKNOWN_SECONDS, Demonstration, Lesson
 from stepwatch.engines.teaching.holdout import assess

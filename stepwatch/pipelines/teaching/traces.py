@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from stepwatch.engines.actions import actions_of_lines
-from stepwatch.engines.model import TraceModel
-from stepwatch.engines.traces.teaching import teach_traces
-from stepwatch.pipelines.setup import Setup
+from stepwatch.engines.graph import StepGraph
+from stepwatch.engines.traces.teaching import teach_traces, untaught_model
+from stepwatch.pipelines.methods import CHRONOFIX
 from stepwatch.pipelines.sources.traces import read_trace
 from stepwatch.pipelines.teaching.options import Labels, Options, Teaching
 from stepwatch.protocols.procedure import Procedure
@@ -17,17 +17,16 @@ SHORTEST_FOUND = 0.01  # seconds: in a file of step times, an end must be after 
 
 
 def teach_text(procedure: Procedure, sources: Sequence[str], labels: Labels, options: Options) -> Teaching:
-    traces = [read_trace(source) for source in sources]
-    setup = Setup.for_traces(procedure, options.method, options.budget)
-    assert isinstance(setup.model, TraceModel)
-    model, coaching, labelled = teach_traces(setup.model, setup.graph, traces, labels)
-    if model.chronofix:
-        settings = options.method.settings("text")
+    settings = options.method.text_settings()
+    graph, traces = StepGraph(procedure, list(procedure.by_id)), [read_trace(source) for source in sources]
+    untaught = untaught_model(graph, settings.representation, options.budget)
+    model, coaching, labelled = teach_traces(untaught, graph, traces, labels)
+    if options.method.name == CHRONOFIX:
         shown = [
             (actions_of_lines(lines, settings), [segment.step for segment in segments])
             for lines, segments in zip(traces, labelled, strict=True)
         ]
-        model = replace(model, chronofix=options.method.fit(setup.graph, shown, settings))
+        model = replace(model, chronofix=options.method.fit(graph, shown, settings))
     found = {
         source: [replace(segment, end=max(segment.end, segment.start + SHORTEST_FOUND)) for segment in segments]
         for source, segments, given in zip(sources, labelled, labels, strict=True)

@@ -1,0 +1,88 @@
+"""What logs and captions put around an action: prefixes, its stage, its count, and other actions on the same line."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from stepwatch.protocols.quantities import find_quantities
+
+
+def _pattern(source: str) -> re.Pattern[str]:
+    return re.compile(source, re.IGNORECASE)
+
+
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_PREFIX = re.compile(
+    r"^(?:(?:\[[^\]]{1,40}\]|(?:\d{4}-\d\d-\d\d[T ])?\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?Z?"
+    r"|INFO|DEBUG|(?i:step) \d+|\d+\.)[:-]? +)+"
+    r"(?:[A-Z][a-z]+: +)?"  # after a time or a level, this is who did it
+)
+_SUFFIX = _pattern(r" ?[-:,\u2013\u2014] (?:ok|done|success|complete|passed)\.?$")
+_DOER = r"(?:(?:he|she|they|I|we|the \w+) )?(?:(?:is|are|am|has|have|now|then) ){0,2}"
+_PLAN = _pattern(rf"^(?:next,? )?{_DOER}(?:about to|going to|will|(?:I|we|he|she|they)'ll|plans? to|prepar\w+ to)\b")
+_STAGE = _pattern(
+    rf"^{_DOER}(?:start\w*|beg[aiu]n\w*|(?P<later>continu\w+|resum\w+|finish\w*|still|keeps?|kept)) (?=\w+ing\b)"
+)
+_AGAIN = _pattern(
+    r",? ?\b(?:again|once more|one more time|(?:for )?(?:an? |the )?(?:second|third|another|extra) time)\b"
+)
+_REPEATS = _pattern(r"\brepeat(?:s|ed|ing)?\b")
+_COUNT = _pattern(r",? ?\b(?:twice|once(?=\.?$)|\w+ times)\b")
+_STATUS = _pattern(
+    r"^(?:(?:all|the|run|job|procedure|task|work|cycle|session|log|is|was|has|of|ok|okay|ready|done|start\w*|beg[aiu]n"
+    r"|end\w*|finish\w*|complet\w+|successful\w*)\b\W*)+$"
+)
+_HANDLING = _pattern(
+    rf"^{_DOER}(?:(?:pick\w*|put\w*|sets?|setting) (?:up|down|aside)|(?:reach|look)\w* (?:for|at)"
+    r"|grab\w*|fetch\w*|h[eo]ld\w*)\b"
+)
+_BETWEEN_ACTIONS = _pattern(r"(?:,? and then|,? then|,? and|[;.]) ")
+_PROHIBITION = _pattern(r"^(?:do not|don't|never|avoid)\b")
+_SAYS_MISTAKE = _pattern(r"\b(?:mistake|error|correct\w*|re-?d(?:o|id|oes|one)|spil\w+|mess|wrong|extra|excess)\b")
+
+
+class Wording(NamedTuple):
+    action: str  # the words that tell what was done
+    planned: bool
+    continued: bool  # it carries on or finishes what was begun before
+    handling: bool  # it may be only getting ready, as in picking a part up
+    status: bool  # it may be only about the run, as in "Job finished"
+
+
+def wording_of(text: str) -> Wording:
+    text = _SUFFIX.sub("", _PREFIX.sub("", _COLOUR.sub("", text))) or text
+    stage = _STAGE.match(text)
+    action = text[stage.end() :] if stage else text
+    marks = _PLAN.match(text), stage and stage["later"], _HANDLING.match(action), _STATUS.match(text[:200])
+    return Wording(action, *map(bool, marks))
+
+
+def clauses_of(action: str) -> list[str]:
+    return [clause for clause in _BETWEEN_ACTIONS.split(action) if clause]
+
+
+def says_again(action: str, step_text: str) -> bool:
+    return any(cue.search(action) and not cue.search(step_text) for cue in (_AGAIN, _REPEATS))
+
+
+def stated_count(action: str) -> int | None:
+    quantities = find_quantities(count.group()) if (count := _COUNT.search(action)) else []
+    return round(quantities[0].low) if quantities else None
+
+
+def without_counts(action: str, step_text: str, *, repeatable: bool) -> str:
+    """How often is for the rules to judge, unless the step's own text says it."""
+    for cue in (_AGAIN, _COUNT) if repeatable else (_AGAIN,):
+        action = action if cue.search(step_text) else cue.sub("", action) or action
+    return action
+
+
+def is_prohibition(step_text: str) -> bool:
+    return bool(_PROHIBITION.match(step_text))
+
+
+def may_concern(action: str, mistaken: str) -> bool:
+    """Whether a line speaks of a mistake, or of something in the `mistaken` words."""
+    beginnings = ({word[:4] for word in re.findall(r"\w{4,}", text.lower())} for text in (action, mistaken))
+    return bool(_SAYS_MISTAKE.search(action) or set.intersection(*beginnings))
