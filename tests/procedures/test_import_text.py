@@ -67,7 +67,7 @@ MARKDOWN = {
     "prose": f"# Tyre\nA quick job.\n## Materials for one wheel\n### Dry\n- Patch\n## Method\n{A}\n\n{B}\n\n{C}",
     "bold labels": f"**Tools required**\n- [ ] Pump\n\n**Equipment check**\n- [ ] {A}\n- [ ] {B}\n- [ ] {C}",
     "code and comments": f"<!-- 1. Draft -->\n1. {A}\n   ```\n   1. x\n   ```\n2. {B}\n3. {C}\n\n"
-    f"## Troubleshooting\n1. Try again",
+    f"## Notes\n1. Try again",
     "variant": f"## Directions\n{NUMBERED}### For a rear wheel\n- Shift to the smallest cog",
     "steps after an aside": f"# Tyre\n## Safety\n1. Wear gloves\n## Step 1 — {A}\n## Step 2\n* {B}\n## Step 3: {C}",
     "headings alone": f"# Tyre\n## Tools\n- Pump\n## {A}\n## {B}\n## {C}",

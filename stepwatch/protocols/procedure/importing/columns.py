@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from stepwatch.protocols.procedure.drafts import STEP_KEYS
-from stepwatch.protocols.procedure.importing import wording
+from stepwatch.protocols.procedure.importing import branches, wording
 from stepwatch.protocols.procedure.importing.cells import read_fields
 from stepwatch.protocols.procedure.importing.outline import Entry, Outline
 from stepwatch.protocols.procedure.importing.plain_text import split_mark
@@ -86,11 +86,14 @@ def read_rows(rows: Sequence[Row], outline: Outline) -> list[Entry]:
     labels = {meaning: header.cell(place) for meaning, place in places.items()}
     numbered = 2 * sum(bool(row.cell(places.get("number"))) for row in rows) > len(rows)
     last_written = max(row.line for row in rows if row.cell(places["text"]))  # a form may end in empty rows
-    entries = []
+    entries: list[Entry] = []
     for row in rows:
         cells = {meaning: row.cell(place) for meaning, place in places.items() if row.cell(place)}
         title, text = cells.pop("title", ""), cells.pop("text", "")
         number = NUMBER.fullmatch(cells.pop("number", ""))
+        if entries and branches.LONE_OR.fullmatch("".join(row.cells)):
+            entries[-1].text += " or"
+            continue
         if not (title or text) or _is_aside(text or title, row, unnumbered=numbered and not number):
             if not (title or text) and (number or "id" in cells) and row.line <= last_written:
                 raise Problem(row.line, "this step has no text")
@@ -107,7 +110,7 @@ def read_rows(rows: Sequence[Row], outline: Outline) -> list[Entry]:
             entry.text = f"{title.rstrip('.:')}: {entry.text}"
         read_fields(entry, cells, labels, outline)
         entries.append(entry)
-    return entries
+    return branches.mark_rows(entries)
 
 
 def _settled(candidates: dict[str, list[int]], rows: Sequence[Row]) -> dict[str, int]:

@@ -42,7 +42,7 @@ def read_outline(data: bytes, kind: str) -> Outline:
 def procedure_from(outline: Outline, default_name: str) -> Procedure:
     """Adds what it proposes to the outline's remarks."""
     entries = outline.entries
-    if not entries:
+    if all(entry.any_time for entry in entries):
         raise Problem(
             1, "no steps were found; write them as a list, or in a table under a header such as 'Instruction'"
         )
@@ -52,7 +52,7 @@ def procedure_from(outline: Outline, default_name: str) -> Procedure:
     steps = with_proposals([draft.step for draft in drafts], outline)
     ids = _ids_by_name(entries, [step.id for step in steps])
     drafts = [
-        replace(draft, step=step, after=_after(entry, ids))
+        replace(draft, step=step, after={} if entry.any_time else _after(entry, ids))
         for draft, step, entry in zip(drafts, steps, entries, strict=True)
     ]
     _note_numbering(outline)

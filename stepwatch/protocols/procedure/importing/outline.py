@@ -39,6 +39,9 @@ class Entry:
     number: str = ""
     title: str = ""  # like `number`, a name by which other steps may refer to it
     usual_seconds: tuple[float, float] | None = None
+    branch: str = ""  # why a right run may not do it, by its place in the document
+    choice: int | None = None  # shared by alternatives, of which exactly one is done
+    any_time: bool = False  # it has no place in the order
 
 
 class Remark(NamedTuple):

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from dataclasses import replace
 
+from stepwatch.protocols.procedure.importing.branches import is_choice
 from stepwatch.protocols.procedure.importing.limits import (
     BY_HAND_SECONDS,
     LONGEST_SECONDS,
@@ -26,8 +28,8 @@ NEED_NOT_BE_SEEN = {
         r"^\W*optional|[(\[]optional[)\]]\W*$|^(?:you (?:can|may|could|might)|alternatively)\b", re.I
     ),
     "it has a condition": re.compile(
-        r"^if\b|^(?:(?! and )[^.;,])*\b(?:if|where) (?:desired|needed|necessary|required|applicable|you like"
-        r"|you wish)\W*$",
+        r"^(?:if|unless|otherwise)\b"
+        r"|^(?:(?! and )[^.;,])*\b(?:if|where) (?:desired|needed|necessary|required|applicable|you like|you wish)\W*$",
         re.I,
     ),
     "it says what not to do": re.compile(
@@ -44,7 +46,8 @@ def with_proposals(steps: list[Step], outline: Outline) -> list[Step]:
     entries = outline.entries
     followers = [*(step.text for step in steps[1:]), ""]
     found = [_limits(*each) for each in zip(steps, entries, followers, strict=True)]
-    seen = [index for index, limits in enumerate(found) if _is_seen(steps[index], limits)]
+    seen = [index for index, limits in enumerate(found) if _is_seen(steps[index], limits) and not entries[index].branch]
+    choices = _choice_names(steps, entries, found)
     repeated = {index for position in range(len(steps)) for index in _repeated_by(position, entries)}
     proposed = []
     for index, (step, entry, limits) in enumerate(zip(steps, entries, found, strict=True)):
@@ -52,14 +55,18 @@ def with_proposals(steps: list[Step], outline: Outline) -> list[Step]:
         if isinstance(limits, str):
             outline.remarks.append(Remark(entry.line, "note", f"no time limit for {quoted(step.text)}: {limits}"))
         elif limits:
-            if limits.wait and not (seen and seen[0] < index < seen[-1]):  # a wait is timed by the steps around it
+            # A wait is timed by the steps around it, which cannot show whether its branch was taken.
+            if limits.wait and (entry.branch or not (seen and seen[0] < index < seen[-1])):
                 limits = limits._replace(least=None, wait=False)
             elif limits.wait and limits.open_ended and limits.least:
                 limits = limits._replace(most=None)
             step = replace(step, min_seconds=limits.least, max_seconds=limits.most, wait=step.wait or limits.wait)
             bounds = [f"at {word} {n:g} s" for word, n in (("least", limits.least), ("most", limits.most)) if n]
             said += [f"{'a wait of ' * limits.wait}{' and '.join(bounds)}, from {quoted(limits.source)}"] * bool(bounds)
-        if "optional" not in entry.fields and not step.one_of and (why := _why_optional(step.text)):
+        if entry.choice in choices:
+            step = replace(step, one_of=choices[entry.choice])
+            said.append(f"one of {step.one_of}, because {entry.branch}")
+        if "optional" not in entry.fields and not step.one_of and (why := _why_optional(step.text) or entry.branch):
             step = replace(step, optional=True)
             said.append(f"optional, because {why}")
         if index in repeated and "repeat" not in entry.fields:
@@ -68,6 +75,19 @@ def with_proposals(steps: list[Step], outline: Outline) -> list[Step]:
         outline.remarks += [Remark(entry.line, "proposed", f"for {quoted(step.text)}: {what}") for what in said]
         proposed.append(step)
     return proposed
+
+
+def _choice_names(steps: list[Step], entries: list[Entry], found: list[Limits | str | None]) -> dict[int | None, str]:
+    """Only for the choices whose every member will be seen, and of which the document says nothing outright."""
+    doubtful = {
+        entry.choice
+        for step, entry, limits in zip(steps, entries, found, strict=True)
+        if not _is_seen(step, limits) or entry.fields.keys() & {"optional", "one_of", "after"}
+    }
+    taken = {name for step in steps for name in (step.id, step.one_of)}
+    names = (name for number in itertools.count(1) if (name := f"choice-{number}") not in taken)
+    choices = dict.fromkeys(entry.choice for entry in entries if entry.choice is not None)
+    return {choice: next(names) for choice in choices if choice not in doubtful}
 
 
 def _is_seen(step: Step, limits: Limits | str | None) -> bool:
@@ -93,6 +113,8 @@ def _limits(step: Step, entry: Entry, following: str) -> Limits | str | None:
 def _why_optional(text: str) -> str | None:
     text = text[:1000]
     why = next((why for why, pattern in NEED_NOT_BE_SEEN.items() if pattern.search(text)), None)
+    if not why and is_choice(text) and len(text.split()) < 7:
+        return "it only announces a choice"
     sentences = re.split(r"[.!;] | \(", text)
     if not why and STATEMENT.search(sentences[0]) and not any(map(is_instruction, re.split(r"[.!;,:] | and ", text))):
         return "it describes, and asks for nothing"

@@ -23,21 +23,22 @@ class Section:
     heading: Block | None
     topic: str | None  # its heading's, or else that of the nearest heading around it
     blocks: list[Block] = field(default_factory=list)
+    within: tuple[str, ...] = ()  # the headings around its own
 
 
 def sections_of(blocks: list[Block]) -> list[Section]:
     sections = [Section(None, None)]
-    around: list[tuple[int, str | None]] = []
+    around: list[tuple[int, str | None, str]] = []
     for block in _headings_as_steps(_items_as_headings(blocks)):
         if block.kind == "heading":
-            around = [(level, about) for level, about in around if level < block.level]
+            around = [outer for outer in around if outer[0] < block.level]
             about = (topic(block.text) or (around[-1][1] if around else None)) if block.text else "steps"
-            around.append((block.level, about))
-            sections.append(Section(block if block.text else None, about))
+            sections.append(Section(block if block.text else None, about, within=tuple(text for *_, text in around)))
+            around.append((block.level, about, block.text))
             continue
         if _ends_aside(sections[-1], block):
-            around = [(level, about) for level, about in around if about != "aside"]
-            sections.append(Section(None, around[-1][1] if around else None))
+            around = [outer for outer in around if outer[1] != "aside"]
+            sections.append(Section(None, around[-1][1] if around else None, within=tuple(text for *_, text in around)))
         sections[-1].blocks.append(block)
     return [replace(section, topic=None) if _is_work_on_things(section) else section for section in sections]
 
