@@ -118,6 +118,34 @@ def test_other_times_settle_a_doubt(row, start, end):
     assert read(f"start;end;step\n{row};open") == [Segment("open", start, end)]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Start (mm.ss),End (mm.ss),Step\n0.08,1.15,fill",
+        "Start (m.ss),End,Step\n0.08,1.15,fill",
+        "Start (min.sec);End (min.sec);Step\n0,08;1,15;fill",
+        "start,end,step\nmm.ss,mm.ss,\n0.08.0,1:15,fill",
+        "start (mm:ss),duration (s),step\n0.08,67,fill",
+        "start (hh.mm.ss),end (hh.mm.ss),step\n0.00.08,00.01.15,fill",
+    ],
+)
+def test_a_header_can_make_the_point_a_colon(text):
+    assert read(text) == [Segment("fill", 8, 75)]
+
+
+@pytest.mark.parametrize("end", ["1.3", "2", "1.75", "1.150"])
+def test_what_does_not_fit_minutes_and_seconds_is_refused(end):
+    with pytest.raises(StepwatchError, match=f":2: '{end}' is ambiguous: the header asks for minutes"):
+        read(f"start (mm.ss);end (mm.ss);step\n0;{end};open")
+
+
+@pytest.mark.parametrize(("name", "meant"), [("Open case", r"'s1' \('Open the case'\)"), ("s55", "'s5'$")])
+def test_the_nearest_step_is_found_by_id_or_text(name, meant):
+    procedure = Procedure("Radio", (Step(id="s1", text="Open the case"), Step(id="s5", text="Switch it on")))
+    with pytest.raises(StepwatchError, match=f"the nearest is {meant}"):
+        read(f"start,end,step\n1,2,{name}", procedure=procedure)
+
+
 def test_a_text_with_a_comma_needs_no_quotes():
     assert read("start,end,step\n1,2,press, then close") == [Segment("close", 1, 2)]
 

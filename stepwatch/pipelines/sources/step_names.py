@@ -39,9 +39,13 @@ class StepNames:
         if len(matches) > 1:
             raise ValueError(f"{quoted(name)} could be any of the steps {', '.join(matches)}; write the id")
         if not matches:
-            meant = nearest(name, self._procedure.by_id)
-            raise ValueError(f"the procedure has no step {quoted(name)}; the nearest is {meant!r}")
+            raise ValueError(f"the procedure has no step {quoted(name)}; the nearest is {self._nearest(name)}")
         return matches[0]
+
+    def _nearest(self, name: str) -> str:
+        spelling = nearest(_folded(name), self._spellings) or ""
+        step = self._procedure.by_id[next(iter(self._spellings[spelling]))]
+        return repr(step.id) if spelling == _folded(step.id) else f"{step.id!r} ({quoted(step.text)})"
 
     def _by_number(self, number: int) -> list[str]:
         if self._numeric_ids:  # a spreadsheet turns 010 into 10

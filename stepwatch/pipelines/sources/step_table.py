@@ -16,7 +16,7 @@ COLUMN_NAMES = {  # the likeliest first
     "duration": ("duration", "length"),
     "step": ("step", "label", "action", "activity", "task", "name", "text", "description", "id"),
 }
-QUALIFIERS = {"time", "at", "t", "id", "no", "number", "name", "text", "in", "hh", "h", "mm", "m", "ss", *UNITS}
+QUALIFIERS = {"time", "at", "t", "id", "no", "number", "name", "text", "in", "hh", "h", "mm", "m", "ss", "mmss", *UNITS}
 HEADER_ROWS = 100  # how far down a header is looked for
 TYPED = re.compile(r"(\d[\d:.,]{0,20})(?: ?[-\u2013] ?| to | )(\d[\d:.,]{0,20}?):? (.+)")  # 0:05 - 0:12 open
 SPREADSHEET_ERROR = re.compile(r"#+|#N/A|#[A-Z0/]+[!?]")  # not a comment, though it begins like one
@@ -30,6 +30,7 @@ class Table:
     separator: str = ""
     units: dict[str, float] = field(default_factory=dict)
     headed: bool = False
+    clocks: dict[str, int] = field(default_factory=dict)  # how many parts a header such as mm.ss gives each time
 
 
 def find_tables(data: bytes, *, workbook: bool) -> list[Table]:
@@ -102,9 +103,21 @@ def _headed(header: Row, rows: list[Row], places: dict[str, int], separator: str
         if {"h", "hh", "m"} & set(words) and "ss" not in words:
             cause = f"the unit of {quoted(header.cell(places[column]))} is not known; use s, ms, min or mm:ss"
             raise Problem(header.line, cause)
+    clocks = {column: parts for column, words in labels.items() if (parts := _clock_parts(words))}
+    if len(set(clocks.values())) == 1:  # "Start (mm.ss), End" means it of both
+        clocks = {
+            column: max(clocks.values())
+            for column, words in labels.items()
+            if column in clocks or not UNITS.keys() & words
+        }
     units = {column: UNITS[word] for column, words in labels.items() for word in words if word in UNITS}
     rows = [row for row in rows if row.cells != header.cells]  # files joined end to end
-    return Table(rows, places, len(header.cells), separator, units, headed=True)
+    return Table(rows, places, len(header.cells), separator, units, headed=True, clocks=clocks)
+
+
+def _clock_parts(words: list[str]) -> int:
+    found = re.search(r"\b(hh? )?(?:mm?|min|mins|minutes) ?(?:ss|sec|secs|seconds)\b", " ".join(words))
+    return 2 + bool(found[1]) if found else 0
 
 
 def _is_unit(cell: str) -> bool:

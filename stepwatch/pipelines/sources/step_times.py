@@ -101,7 +101,7 @@ def _segments(table: Table, procedure: Procedure) -> list[Segment]:
         with _on(row.line):
             name = _step_cell(row, table, names, counted)
             seconds = {
-                column: times.seconds(row.cell(place), table.units.get(column, 1.0))
+                column: times.seconds(row.cell(place), table.units.get(column, 1.0), table.clocks.get(column, 0))
                 for column, place in places.items()
                 if column != "step"
             }

@@ -39,9 +39,11 @@ class TimeReader:
             else:
                 self._decimal_marks.update(set(text) & set(".,"))
 
-    def seconds(self, written: str, unit: float = 1.0) -> float:
-        """`unit` is the seconds in a bare number. Raises ValueError."""
+    def seconds(self, written: str, unit: float = 1.0, clock_parts: int = 0) -> float:
+        """`unit` is the seconds in a bare number. `clock_parts` is 2 under mm.ss. Raises ValueError."""
         text = _plain(written)
+        if clock_parts and re.fullmatch(r"[\d.,]+", text):
+            return _dotted_seconds(text, clock_parts)
         if clock := CLOCK.fullmatch(text):
             return self._clock_seconds(clock)
         if grouped := GROUPED.fullmatch(text):
@@ -69,6 +71,19 @@ class TimeReader:
             return text
         small, large = float(text.replace(mark, ".")), text.replace(mark, "")
         raise ValueError(f"'{text}' is ambiguous: '{mark}' may mark decimals or thousands; write {small:g} or {large}")
+
+
+def _dotted_seconds(text: str, parts: int) -> float:
+    """The header says that the point is a colon."""
+    if not text.strip("0.,"):
+        return 0.0
+    hours = r"(\d{1,4})[.,]" if parts == 3 else "()"
+    if dotted := re.fullmatch(hours + r"(\d{1,4})[.,]([0-5]\d(?:[.,]\d+)?)", text):
+        return 3600 * int(dotted[1] or 0) + 60 * int(dotted[2]) + float(dotted[3].replace(",", "."))
+    raise ValueError(
+        f"'{text}' is ambiguous: the header asks for minutes and two digits of seconds, and a spreadsheet drops "
+        f"the last zero of 1.30; write {'0:01:30' if parts == 3 else '1:30'}, or seconds under a plain header"
+    )
 
 
 def _plain(text: str) -> str:
