@@ -11,6 +11,10 @@ from stepwatch.protocols.line import Line
 STEPS = ["Tighten the bolt", "Oil the chain", "Wipe the saddle with a cloth"]
 
 
+def strongest(talk, text):
+    return max((hint for _, hint in talk.hints(Line(0, 1, text))), key=lambda hint: hint.nats.max(), default=None)
+
+
 @pytest.fixture(scope="module")
 def talk():
     return Talk(STEPS)
@@ -21,6 +25,9 @@ def talk():
     [
         ("I'm tightening the bolt.", "now", DOING),
         ("okay so now we tighten the bolt", "now", DOING),
+        ("Fastening the bolt.", "now", DOING),
+        ("Bolt in.", "now", DOING),
+        ("Now the bolt.", "now", DOING),
         ("Let's tighten the bolt.", "now", DOING),
         ("I'm tightening the bolt so it won't slip.", "now", DOING),
         ("I'm tightening the bolt without the spanner.", "now", DOING),
@@ -40,7 +47,7 @@ def talk():
     ],
 )
 def test_how_it_is_said_sets_the_time_and_the_weight(talk, text, when, weight):
-    hint = talk.hint(text)
+    hint = strongest(talk, text)
     assert (hint.when, hint.nats.argmax()) == (when, 0)
     assert 0.6 * weight * MOST_NATS < hint.nats[0] <= weight * MOST_NATS + 1e-9
 
@@ -67,11 +74,11 @@ def test_how_it_is_said_sets_the_time_and_the_weight(talk, text, when, weight):
     ],
 )
 def test_denials_and_chatter_are_no_evidence(talk, text):
-    assert talk.hint(text) is None
+    assert strongest(talk, text) is None
 
 
 def test_steps_that_read_alike_share_the_evidence():
-    nats = Talk(["Oil the chain", "Tighten the bolt", "Oil the chain"]).hint("I'm oiling the chain.").nats
+    nats = strongest(Talk(["Oil the chain", "Tighten the bolt", "Oil the chain"]), "I'm oiling the chain.").nats
     assert nats[0] == pytest.approx(nats[2])
     assert nats[1] < 0.5 < 2.5 < nats[0] < MOST_NATS - 0.5
 
@@ -82,7 +89,7 @@ def test_an_utterance_is_split_into_its_actions(talk):
     assert [(hint.nats.argmax(), hint.when) for hint in (done, doing)] == [(0, "earlier"), (1, "now")]
     assert (first.text, second.text) == ("I've tightened the bolt,", "and now I'm oiling the chain.")
     assert 10 == first.start < first.end == second.start < second.end < 16
-    assert talk.hint(text).when == "now"
+    assert strongest(talk, text).when == "now"
 
 
 @pytest.mark.parametrize(
@@ -92,12 +99,20 @@ def test_splitting_does_not_cut_off_a_denial(talk, text):
     assert talk.hints(Line(0, 3, text)) == []
 
 
+def test_a_mention_is_no_evidence_and_other_words_for_the_action_are(trades):
+    steps, said = trades["radio"]
+    talk = Talk(steps)
+    for text, step, when in said:
+        hint = strongest(talk, text)
+        assert ((hint.nats.argmax(), hint.when) if hint else (None, None)) == (step, when), text
+
+
 def test_several_trades(trades):
     right = wrong = false = about_steps = idle = 0
     for steps, said in trades.values():
         talk = Talk(steps)
         for text, step, when in said:
-            hint = talk.hint(text)
+            hint = strongest(talk, text)
             about_steps, idle = about_steps + (step is not None), idle + (step is None)
             if hint:
                 false += step is None
@@ -105,7 +120,7 @@ def test_several_trades(trades):
                 right += (step, when) == (hint.nats.argmax(), hint.when)
     assert right / about_steps > 0.8
     assert wrong / about_steps < 0.08
-    assert false / idle < 0.15
+    assert false / idle < 0.05
 
 
 WORDS = "I I'm we'll not just next now and so but did tightened the bolt oil , . ? \n \ud800 é"

@@ -1,5 +1,5 @@
 # Things that a worker might say, model-written and model-labelled: "step when sentence", or "- sentence" for no evidence.
-# Steps count from 1. The cues were adjusted on the first three trades, and then scored on the last three.
+# Steps count from 1. The rules were written with them in view.
 bicycle:
   steps:
     - Remove the wheel from the frame
@@ -162,3 +162,174 @@ plumbing:
     - "- They replaced the washer last year."
     - "- Traffic was terrible on the way here."
     - "- I could murder a cup of tea."
+radio:
+  steps:
+    - Open the case
+    - Remove the old battery
+    - Insert the new battery
+    - Close the case
+    - Switch the radio on
+  said:
+    - 1 now Case open.
+    - 1 now I'm unclipping the case.
+    - 2 now Old battery out.
+    - 2 now Out comes the old battery.
+    - 2 now I'm taking the old battery out.
+    - 3 now Battery in.
+    - 3 now In goes the new battery.
+    - 3 now Now the new battery.
+    - 3 now I'm fitting the new battery.
+    - 3 now I'm popping the fresh battery in.
+    - 3 now Putting the new battery in.
+    - 3 now I'm starting to install the new battery.
+    - 3 soon Next up, insert the new battery.
+    - 4 now I'm shutting the case.
+    - 4 earlier The case is closed.
+    - 5 now Radio on.
+    - 5 now I'm turning on the radio.
+    - 5 now Powering up the radio.
+    - "- New batteries are so expensive."
+    - "- I'm looking for the new battery."
+    - "- Tom is inserting the new battery."
+    - "- Tom inserted the new battery."
+    - "- The apprentice opens the case."
+    - "- I'm listening to the radio."
+    - "- Just in case."
+    - "- The old battery went flat in a week."
+    - "- Can you pass me the new battery?"
+    - "- You should insert the new battery."
+    - "- I'm pretending to insert the new battery."
+    - "- Step three says insert the new battery."
+    - "- Hang on, before I insert the new battery."
+    - "- Inserting the new battery is fiddly."
+    - "- I'm ordering a new battery."
+    - "- I dropped the new battery."
+    - "- I'm switching the radio off."
+    - "- I heard it on the radio."
+    - "- The case opens easily."
+    - "- Nice radio."
+    - "- The new battery."
+printer:
+  steps:
+    - Lift the front cover
+    - Pull out the empty cartridge
+    - Shake the new cartridge
+    - Slide the new cartridge into the slot
+    - Load paper into the tray
+    - Print a test page
+  said:
+    - 1 now I'm raising the cover.
+    - 1 now Cover up.
+    - 2 now Removing the empty cartridge.
+    - 3 now I'm giving the new cartridge a shake.
+    - 4 now New cartridge in.
+    - 4 now I'm inserting the new cartridge.
+    - 5 now Now I fill the tray with paper.
+    - 5 earlier I've put the paper in.
+    - 6 soon Next I'll run a test page.
+    - 6 now Printing the test page.
+    - "- Cartridges cost more than the printer."
+    - "- I'm looking at the test page."
+    - "- Maria loads the paper on Mondays."
+    - "- Paper jams drive me mad."
+    - "- I'm reading about the new cartridge."
+    - "- Watch your fingers on the cover."
+    - "- We order paper by the box."
+    - "- Somebody left a page in the tray."
+    - "- I spilled coffee on the cover."
+    - "- Empty cartridges get recycled."
+    - "- Funny little slot."
+    - "- I'm paying for the paper myself."
+painting:
+  steps:
+    - Sand the door
+    - Wipe off the dust
+    - Mask the hinges with tape
+    - Stir the paint
+    - Brush on the first coat
+    - Rinse the brush
+  said:
+    - 1 now I'm rubbing the door down.
+    - 1 earlier I've sanded the door.
+    - 2 now Cleaning the dust off.
+    - 3 now I'm taping over the hinges.
+    - 3 now Covering the hinges with tape.
+    - 4 now Now I mix the paint.
+    - 5 now First coat going on.
+    - 5 now I'm applying the first coat.
+    - 6 soon Then I'll wash the brush.
+    - 6 earlier Brush rinsed.
+    - "- Dust gets everywhere."
+    - "- I'm leaning on the door."
+    - "- Good paint lasts for years."
+    - "- I'm opening the door for the dog."
+    - "- The neighbour sanded his door."
+    - "- I borrowed this brush."
+    - "- Hinges squeak in winter."
+    - "- I'm choosing a paint for the hall."
+    - "- Mind the paint."
+    - "- I'm taking my coat off."
+    - "- Dad's stirring the paint."
+    - "- Lovely brush, this."
+engine:
+  steps:
+    - Jack up the car
+    - Unscrew the drain plug
+    - Drain the old oil into a pan
+    - Fit a new filter
+    - Pour in fresh oil
+    - Check the level with the dipstick
+  said:
+    - 1 now I'm lifting the car.
+    - 2 now Drain plug out.
+    - 2 now I'm undoing the drain plug.
+    - 3 now Letting the old oil run into the pan.
+    - 4 now New filter on.
+    - 4 earlier I've installed the new filter.
+    - 5 now I'm adding the fresh oil.
+    - 5 soon Next I'll top up the oil.
+    - 6 now I'm reading the level off the dipstick.
+    - 6 now Checking the level.
+    - "- Oil prices keep going up."
+    - "- I'm selling the car in spring."
+    - "- Priya is fitting the new filter."
+    - "- I'm looking for the dipstick."
+    - "- Filters come in all sizes."
+    - "- I'm driving the car home."
+    - "- Old oil stinks."
+    - "- I'm standing in the oil."
+    - "- Hand me the pan."
+    - "- I lost the drain plug once."
+    - "- Stubborn plug."
+    - "- I'm checking my messages."
+coffee:
+  steps:
+    - Fill the kettle with water
+    - Grind the beans
+    - Put a paper filter in the cone
+    - Tip the grounds into the filter
+    - Pour hot water over the grounds
+    - Throw away the filter
+  said:
+    - 1 now I'm putting water in the kettle.
+    - 2 now Grinding the beans.
+    - 2 earlier Beans done.
+    - 3 now Paper filter in.
+    - 3 now I'm placing a filter in the cone.
+    - 4 now I'm spooning the grounds into the filter.
+    - 4 now In go the grounds.
+    - 5 now Now I pour the hot water on.
+    - 6 now I'm binning the filter.
+    - 6 soon I'll discard the filter next.
+    - "- Beans grow in Brazil."
+    - "- I'm smelling the beans."
+    - "- Kettles take forever."
+    - "- The waiter pours the water."
+    - "- I'm drinking some water."
+    - "- Hard water round here."
+    - "- I'm writing a paper."
+    - "- I'm buying filters online."
+    - "- Back to the daily grind."
+    - "- We keep the beans in the freezer."
+    - "- I'm staring at the kettle."
+    - "- Grounds make good compost."

@@ -14,6 +14,7 @@ class Stance(NamedTuple):
     when: When
     weight: float
     action: str  # the words that are left when those about the speaker and the time are gone
+    announced: bool = False  # with a word such as "now", "next" or "done"
 
 
 def _pattern(source: str) -> re.Pattern[str]:
@@ -21,7 +22,10 @@ def _pattern(source: str) -> re.Pattern[str]:
 
 
 _ME = r"(?:I|we)"
-_FILLER = r"(?:ok(?:ay)?|so|and|but|right|al+ ?right|well|um+|uh+|er|oh|hmm+|yeah|yes|good|great|wait|here|first)"
+_FILLER = (
+    r"(?:ok(?:ay)?|so|and|but|right|al+ ?right|well|um+|uh+|er|oh|hmm+|yeah|yes|good|great|wait|here|first"
+    r"|(?:hang|hold) on)"
+)
 _IRREGULAR_PAST = (
     "did|took|made|got|gave|threw|drew|wrote|held|laid|broke|blew|ground|wound|spun|shook|tore|stuck|hung|brought|"
     "swept|bent|built|froze|fed|lit|slid|ran|went|found|left|sent|dug|kept|chose|drove|wore"
@@ -53,10 +57,11 @@ _DENIAL = _pattern(
     r"|(?:should|would|could)(?:'ve| have)|(?:was|were) (?:going|about|supposed|meant)|meant to|wish)\b"
 )
 _ELSEWHERE = _pattern(
-    r"^(?:he|she|they|someone|somebody|people|my|his|her|their|if)\b"
+    r"^(?:he|she|they|someone|somebody|people|my|his|her|their|if|please|supposed"
+    rf"|(?:(?:can|could|will|would) )?you|(?:before|when|whenever|once|after) {_ME})\b"
     r"|\b(?:yesterday|tomorrow|(?:last|next) (?:time|night|week|month|year)|the other day|usually|normally|always"
     rf"|sometimes|used to|{_ME} (?:really |just )?(?:love|hate|like|prefer|bought|own)"
-    r"|(?:running|run|ran) (?:low|short|out)|(?:searching|talking|thinking) (?:for|about|of)"
+    r"|(?:running|run|ran) (?:low|short|out)|(?:search\w*|hunting|waiting|talking|thinking) (?:for|about|of)"
     rf"|{_ME}(?: have| need| want|'ve got| have got) (?:an?|the|some|more|another|my))\b"
 )
 _OPEN_QUESTION = _pattern(r"^(?:wh(?:at|ere|o|y|ich|ose)|how)\b")
@@ -74,15 +79,18 @@ _AHEAD = _pattern(
 _BEHIND = _pattern(
     rf"\b{_ME}(?:'ve\b| (?:have|had|was|were|just (?:put|cut|set|shut))\b| {_ADVERBS}{_PAST}\b)"
     rf"|(?:'s|\bis|\bare|\bhas|\bhave) {_ADVERBS}(?:\w{{2,}}(?<!e)ed\b|(?:shut |cut )?(?:in|on|off|out)(?: now)?[.!]?$)"
-    rf"|^{_ADVERBS}{_PAST} |\b(?:already|earlier|ago|done|finished)\b"
+    rf"|^{_ADVERBS}{_PAST} |^(?:\w+ ){{1,3}}\w{{2,}}(?<!e)ed[.!]?$|\b(?:already|earlier|ago|done|finished)\b"
 )
 _REMARK = _pattern(
-    r"^(?:(?:it|that|there|this)(?:'s| is| was)|(?:the|this|that|these|those|it)\b.{0,40}?"
+    r"^(?:(?:it|that|there|this)(?:'s| is| was)"
+    r"|(?:the|this|that|these|those|it|\w+ing(?!.{0,40} (?:that|if|whether)\b))\b.{0,40}?"
     r"(?:'s| (?:is|are|was|were|has|looks?|seems?|feels?|smells?|sounds?)))\b(?! (?:time to|going (?:in|on)))"
 )
+_ANNOUNCES = _pattern(r"^(?:now|next|then|finally|lastly|(?:it's )?time)\b|\b(?:now|next|done|finished)[.!]?$")
 _FRAME = _pattern(
     rf"^(?:(?:now|next|then|finally|lastly|after (?:this|that)|in a \w+|the next \w+ is to|{_ME}(?:'\w+)?|let's|let me"
-    r"|it's time to|am|are|have|had|will|shall|should|must|do|did|can|just|already|still|also|been|gonna|gotta|done"
+    r"|(?:it's )?time (?:to|for)|(?<=next )up|for"
+    r"|am|are|have|had|will|shall|should|must|do|did|can|just|already|still|also|been|gonna|gotta|done"
     r"|finished|(?:going|about|need|have|got|want|ready) to|to)\b,? )+"
 )
 
@@ -102,7 +110,7 @@ def clauses(text: str) -> list[str]:
 
 
 def stance_of(clause: str) -> Stance | None:
-    """None for a denial, a remark, or talk of other people and other days."""
+    """None for a denial, a remark, or talk of other people and other days. It counts only if its action is a step's."""
     words = _REMINDER.sub("I need to ", _OPENING.sub("", clause))
     words, conditions = _CONDITION.subn("", words)
     words, doubts = _DOUBT.subn("", words)
@@ -114,11 +122,12 @@ def stance_of(clause: str) -> Stance | None:
         return Stance("earlier", WONDERING, action)
     if _ASKS_AHEAD.match(main):
         return Stance("soon", WONDERING, action)
+    announced = bool(_ANNOUNCES.search(main))
     unsure = doubts or clause.endswith("?")
     if conditions or _AHEAD.search(main):
-        return Stance("soon", WONDERING if unsure else TELLING, action)
+        return Stance("soon", WONDERING if unsure else TELLING, action, announced)
     if _BEHIND.search(main):
-        return Stance("earlier", WONDERING if unsure else TELLING, action)
+        return Stance("earlier", WONDERING if unsure else TELLING, action, announced)
     if _REMARK.match(main):
         return None
-    return Stance("now", WONDERING if unsure else DOING, action)
+    return Stance("now", WONDERING if unsure else DOING, action, announced)

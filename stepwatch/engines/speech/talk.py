@@ -10,10 +10,12 @@ from scipy.special import softmax
 
 from stepwatch.engines.arrays import Floats
 from stepwatch.engines.language import StepReader
+from stepwatch.engines.speech.actions import SaidAction, StepAction
 from stepwatch.engines.speech.stance import When, clauses, stance_of
 from stepwatch.protocols.line import Line
 
 MOST_NATS = 4.0  # words are misheard, and people misspeak
+LEAST_SHARE = 0.1  # of the reading, that must fall on steps whose action is the one spoken of
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,11 +27,7 @@ class Hint:
 class Talk:
     def __init__(self, step_texts: Sequence[str]) -> None:
         self._reader = StepReader(step_texts)
-
-    def hint(self, text: str) -> Hint | None:
-        """The strongest hint in the text. None for chatter and denials."""
-        hints = (hint for _, hint in self.hints(Line(0, 0, text)))
-        return max(hints, key=lambda hint: hint.nats.max(), default=None)
+        self._actions = [StepAction(text) for text in step_texts]
 
     def hints(self, line: Line) -> list[tuple[Line, Hint]]:
         """Each clause that is about a step, with a share of the line's time by its length."""
@@ -45,6 +43,10 @@ class Talk:
         *steps, no_step = softmax(self._reader.log_likelihoods(stance.action))
         if no_step >= 0.5:
             return None
+        said = SaidAction(stance.action, announced=stance.announced)
+        shares = np.array(steps) * [said.agrees_with(action) for action in self._actions]
+        if shares.sum() < LEAST_SHARE:
+            return None
         # A likelihood ratio against words that mean nothing, so steps that fit equally share it.
-        nats = np.log1p(np.expm1(MOST_NATS) * np.array(steps))
+        nats = np.log1p(np.expm1(MOST_NATS) * shares)
         return Hint(stance.weight * (1 - no_step) * nats, stance.when)
