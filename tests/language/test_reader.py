@@ -106,7 +106,7 @@ def test_two_things_where_the_step_has_one():
 def test_a_result_is_the_same_alone_and_among_others():
     pairs = [(0, "Sugar goes in the tank."), (2, "He shakes the bottle and it bursts."), (4, "Topped up the tank.")]
     together = StepReader(STEPS).compare(pairs)
-    for cached in ("judge._doubt", "sentence.meaning", "sentence.read"):
+    for cached in ("entailment.doubt", "entailment.second_opinion", "sentence.meaning", "sentence.read"):
         pkgutil.resolve_name(f"stepwatch.engines.language.{cached}").cache_clear()
     assert [StepReader(STEPS).compare([pair])[0] for pair in reversed(pairs)] == together[::-1]
 
@@ -208,6 +208,12 @@ def test_representations():
         ("Took the right glove off and lowered the right arm.", False),
         ("Replaced the battery.", False),
         ("Mixed it again.", False),
+        ("Knob turned back to 3 bar.", True),
+        ("Backed the nut off to 8 Nm.", True),
+        ("He went back to tighten the clamp.", True),
+        ("Went back to the office for lunch.", False),
+        ("She goes back to work.", False),
+        ("Turned the knob to 3 bar.", False),
     ],
 )
 def test_corrections(line, corrects):

@@ -4,7 +4,11 @@ import numpy as np
 import pytest
 
 from stepwatch.engines.encoders import spec_of
-from stepwatch.engines.encoders.sentences import load_entailment_model, load_sentence_encoder
+from stepwatch.engines.encoders.sentences import (
+    load_entailment_model,
+    load_large_entailment_model,
+    load_sentence_encoder,
+)
 
 pytestmark = pytest.mark.reference
 
@@ -33,7 +37,10 @@ def test_sentence_vectors(precision, least):
 
 
 @pytest.mark.filterwarnings("ignore:.*torch.jit.script.*")
-def test_entailment():
-    logits = np.array(run("AutoModelForSequenceClassification", "deberta-nli", *PAIRS))
-    expected = np.logaddexp(logits[:, 1], logits[:, 2]) - logits[:, 0]
-    assert [load_entailment_model().doubt(*pair) for pair in PAIRS] == pytest.approx(expected, abs=0.5)
+@pytest.mark.parametrize(
+    ("name", "load"), [("deberta-nli", load_entailment_model), ("deberta-nli-large", load_large_entailment_model)]
+)
+def test_entailment(name, load):
+    follows, neutral, contradicts = np.array(run("AutoModelForSequenceClassification", name, *PAIRS)).T
+    expected = np.logaddexp(neutral, contradicts) - follows, contradicts - np.logaddexp(follows, neutral)
+    assert np.array([load().weigh(*pair) for pair in PAIRS]) == pytest.approx(np.transpose(expected), abs=0.5)

@@ -5,14 +5,20 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from stepwatch.engines.encoders.cache import prepared_graph
-from stepwatch.engines.encoders.catalog.language import DEBERTA_NLI, MINILM, MOST_TOKENS, TOKENIZER_FILE
+from stepwatch.engines.encoders.catalog.language import (
+    DEBERTA_NLI,
+    DEBERTA_NLI_LARGE,
+    MINILM,
+    MOST_TOKENS,
+    TOKENIZER_FILE,
+)
 from stepwatch.engines.encoders.interface import EncoderIdentity
 from stepwatch.engines.encoders.onnx_runtime import open_session
 
@@ -20,8 +26,11 @@ MOST_CHARACTERS = 1000
 
 
 class TokenModel:
-    def __init__(self, graph: Path) -> None:
+    def __init__(self, graph: Path, same_tokens_as: TokenModel | None = None) -> None:
         self._session = open_session(graph)
+        if same_tokens_as:  # A large vocabulary takes as long to load as the weights.
+            self._tokenizer: Tokenizer = same_tokens_as._tokenizer
+            return
         self._tokenizer = Tokenizer.from_file(str(graph.with_name(TOKENIZER_FILE)))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(MOST_TOKENS)
@@ -48,11 +57,18 @@ class SentenceEncoder(TokenModel):
         return means / np.linalg.norm(means, axis=1, keepdims=True)
 
 
+class Entailment(NamedTuple):
+    """Log-odds."""
+
+    doubt: float  # That the hypothesis does not follow from the premise.
+    conflict: float  # That the two cannot both be true.
+
+
 class EntailmentModel(TokenModel):
-    def doubt(self, premise: str, hypothesis: str) -> float:
-        """The log-odds that the hypothesis does not follow from the premise."""
+    def weigh(self, premise: str, hypothesis: str) -> Entailment:
         follows, neutral, contradicts = self._run(premise, hypothesis)
-        return float(np.logaddexp(neutral, contradicts) - follows)
+        doubt, conflict = np.logaddexp(neutral, contradicts) - follows, contradicts - np.logaddexp(follows, neutral)
+        return Entailment(float(doubt), float(conflict))
 
 
 @cache
@@ -65,3 +81,9 @@ def load_sentence_encoder(precision: Literal["fp32", "int8"] = "fp32") -> Senten
 @cache
 def load_entailment_model() -> EntailmentModel:
     return EntailmentModel(prepared_graph(DEBERTA_NLI, *DEBERTA_NLI.default_graphs))
+
+
+@cache
+def load_large_entailment_model() -> EntailmentModel:
+    graph = prepared_graph(DEBERTA_NLI_LARGE, *DEBERTA_NLI_LARGE.default_graphs)
+    return EntailmentModel(graph, same_tokens_as=load_entailment_model())

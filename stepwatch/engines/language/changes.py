@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from stepwatch.engines.language.amounts import Amounts
 from stepwatch.engines.language.comparison import Difference
 from stepwatch.engines.language.grammar import base_form, stems
 from stepwatch.engines.language.omissions import affirmed, denials
+from stepwatch.engines.language.readings import readings
 from stepwatch.engines.language.restating import edited
 from stepwatch.engines.language.roles import Phrase
 from stepwatch.engines.language.sentence import CONTENT, Sentence, meaning
@@ -32,10 +34,12 @@ def find_changes(step: Sentence, line: Sentence, amounts: Amounts) -> Iterator[C
     yield from _negations(step, line)
     measured = [amount.phrase for pair in amounts.agreed + amounts.differing for amount in pair]
     measured += [amount.phrase for amount in amounts.granted]
-    asked = [phrase for phrase in _joined(step) if phrase not in measured and phrase.role != "negation"]
+    spans = readings(line, step, amounts)
+    measured += [phrase for phrase in line.phrases if any(start <= phrase.span[0] < stop for start, stop in spans)]
+    asked = [phrase for phrase in _joined(step, measured) if phrase not in measured and phrase.role != "negation"]
     new = [
         phrase
-        for phrase in _joined(line)
+        for phrase in _joined(line, measured)
         if phrase not in measured and phrase.head not in line.doer and _novelty(phrase, step) > 0
     ]
     pairs = sorted(
@@ -64,11 +68,13 @@ def find_changes(step: Sentence, line: Sentence, amounts: Amounts) -> Iterator[C
 
 def _with_preposition(line: Sentence, phrase: Phrase) -> str:
     if phrase.lead and len(line.quote(phrase.lead, phrase.words[0]).split()) <= 4 and phrase.head.tag != "adverb":
-        return line.quote(phrase.lead, phrase)
-    return line.quote(phrase)
+        return line.quote_whole(phrase.lead, phrase)
+    if len(phrase.words) == 1 and phrase.head.tag == "adverb" and re.fullmatch(r"\w+(?<!ly)", phrase.head.text):
+        return line.quote(*line.clause(phrase.head))  # "Open" or "little" means nothing alone.
+    return line.quote_whole(phrase)
 
 
-def _joined(sentence: Sentence) -> list[Phrase]:
+def _joined(sentence: Sentence, measured: list[Phrase]) -> list[Phrase]:
     """With "a pile" and "bricks" joined into "a pile of bricks"."""
     phrases: list[Phrase] = []
     for phrase in sentence.phrases:
@@ -76,9 +82,15 @@ def _joined(sentence: Sentence) -> list[Phrase]:
         link = sentence.text[last.span[1] : phrase.span[0]].split()
         if last.head.tag == phrase.head.tag == "noun" and link[:1] == ["of"] and len(link) <= 2:
             phrases[-1] = Phrase(last.role, last.words + phrase.words, last.lead)
+        elif _only_counts(last) and last not in measured and phrase.head.tag == "noun" and link == ["of"]:
+            phrases[-1] = Phrase(phrase.role, last.words + phrase.words, last.lead)  # "A pair of pliers"
         else:
             phrases.append(phrase)
     return phrases
+
+
+def _only_counts(phrase: Phrase) -> bool:
+    return bool(phrase.head.quantity and not phrase.head.quantity.unit)
 
 
 def _negations(step: Sentence, line: Sentence) -> Iterator[Change]:
@@ -127,7 +139,7 @@ def _replacement(step: Sentence, line: Sentence, asked: Phrase, seen: Phrase) ->
     changed = edited(part, [((asked.span[0] - offset, asked.span[1] - offset), words)])
     if seen.role == "action":  # Verbs are retold most freely, and mean little alone: "turns the heat up".
         return Change(Difference("action", _onwards(step, asked), _onwards(line, seen)), 0.0, part, changed)
-    difference = Difference(_role(asked, seen, step), step.quote(asked), line.quote(seen))
+    difference = Difference(_role(asked, seen, step), step.quote_whole(asked), line.quote_whole(seen))
     return Change(difference, 0.4 + 0.6 * _novelty(seen, step), part, changed)
 
 

@@ -18,7 +18,9 @@ class Difference(NamedTuple):
     def __str__(self) -> str:
         if not self.expected:
             return f"{self.seen}, which the step does not call for"
-        return f"{self.seen}, where the step says {self.expected}" if self.seen else f"without {self.expected}"
+        if not self.seen:
+            return f'nothing is said of "{self.expected}"'
+        return f"{self.seen}, where the step says {self.expected}"
 
 
 @dataclass(frozen=True)

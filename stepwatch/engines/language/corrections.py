@@ -20,7 +20,12 @@ _SAYS_SO = _any_of(
     r"(fix|undo|undid|realis|realiz|notic|catch|caught|spott)\w* (\w+ ){1,2}(mistake|error|slip)",
     r"(start|begin|began)\w* (over|again|afresh|anew)|from scratch|(this|second) time (a?round )?\w+ly|\w+ly this time",
     r"(put|puts|putting|set|sets|setting) (it|that|this|things) right|ma(de|kes?|king) up (for|the difference)",
-    r"(go|goes|going|went) back (and|to)",
+    r"(go|goes|going|went) back (and|to (?!the |an? |my |his |her |their )\w+( up| off| out)? (the|it|them|his|her))",
+)
+_ADJUSTS = _any_of(
+    r"(turn|set|dial|wind|wound|bring|brought|adjust|chang|eas|mov)\w* (\w+ ){0,3}back (down |up |off )?to \d+",
+    r"(reset\w*|re-?dial\w*|back(s|ed|ing) (\w+ ){0,3}off|top\w* (\w+ ){0,3}up) (\w+ ){0,3}to \d+",
+    r"re-?(tighten|torqu|adjust|position|align)\w*",
 )
 _UNDOING = _any_of(
     r"(remov|swap|replac|exchang|discard|switch|retriev|reposition|refit|re-?tighten|re-?adjust|fix|loosen)\w*",
@@ -49,4 +54,5 @@ def correction_chance(text: str) -> float:
         return UNLIKELY
     if _SAYS_SO.search(text) or _REMOVING_THE_WRONG.search(text):
         return PLAIN
-    return LIKELY if _UNDOING.search(text) and _SETTING_RIGHT.search(text) else UNLIKELY
+    mends = _ADJUSTS.search(text) or (_UNDOING.search(text) and _SETTING_RIGHT.search(text))
+    return LIKELY if mends else UNLIKELY

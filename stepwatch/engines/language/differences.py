@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 from stepwatch.engines.language.amounts import Amount, Amounts
 from stepwatch.engines.language.changes import Change, find_changes
 from stepwatch.engines.language.comparison import Difference
+from stepwatch.engines.language.entailment import doubt
 from stepwatch.engines.language.sentence import Sentence
 
 MOST_PROBES = 3
 PROMISE_WORTH = 6.0  # Nats of doubt that a promise of 1 is worth in the ranking.
 ALSO_WORTH_SAYING = 3.0  # The doubt from which a change is named beside a greater one.
-
-
-Doubt = Callable[[str, str], float]  # Of a premise and a hypothesis.
 
 
 class Probed(NamedTuple):
@@ -29,15 +26,25 @@ def amount_differences(step: Sentence, line: Sentence, amounts: Amounts) -> list
     return [_amount_difference(step, line, wanted, done) for wanted, done in reversed(first_rivals.items())]
 
 
-def word_differences(step: Sentence, line: Sentence, amounts: Amounts, doubt: Doubt) -> list[Difference]:
-    probed = _probe(step, line, amounts, doubt)
+def word_differences(step: Sentence, line: Sentence, amounts: Amounts) -> list[Difference]:
+    probed = _probe(step, line, amounts)
     if all(one.doubt < 0 for one in probed):  # No one phrase accounts for it, so both are quoted whole.
-        return [Difference("manner", step.text.rstrip("."), line.text.rstrip("."))]
+        return [whole_difference("manner", step, line)]
+    first = probed[0].change.difference
     others = [one.change.difference for one in probed[1:] if one.doubt > ALSO_WORTH_SAYING]
-    return [probed[0].change.difference, *(difference for difference in others if difference.role != "action")]
+    apart = [other for other in others if other.seen not in first.seen and first.seen not in other.seen]
+    return [first, *(other for other in apart if other.role != "action" and not _is_a_fuller_name(other))]
 
 
-def _probe(step: Sentence, line: Sentence, amounts: Amounts, doubt: Doubt) -> list[Probed]:
+def _is_a_fuller_name(difference: Difference) -> bool:
+    return bool(difference.expected) and set(difference.expected.split()) <= set(difference.seen.split())
+
+
+def whole_difference(role: str, step: Sentence, line: Sentence) -> Difference:
+    return Difference(role, step.text.rstrip("."), line.text.rstrip("."))
+
+
+def _probe(step: Sentence, line: Sentence, amounts: Amounts) -> list[Probed]:
     """Most new words are synonyms. Each change is put into the step alone, to see whether the step still holds."""
     changes = sorted(find_changes(step, line, amounts), key=lambda change: -change.promise)[:MOST_PROBES]
     probed = [Probed(change, doubt(change.premise, change.hypothesis)) for change in changes]

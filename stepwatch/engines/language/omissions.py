@@ -8,7 +8,7 @@ from stepwatch.engines.language.grammar import base_form, stems
 from stepwatch.engines.language.sentence import CONTENT, Sentence
 from stepwatch.engines.language.words import Word
 
-_LEAVING_UNDONE = frozenset(("skip", "forget", "omit", "neglect", "fail"))
+_LEAVING_UNDONE = frozenset(("skip", "forget", "omit", "neglect", "fail", "avoid", "refrain"))
 _EMPTY_WORDS = frozenset(("step", "bother", "part", "entirely", "altogether", "completely", "do"))
 
 
@@ -40,11 +40,28 @@ def is_bare_omission(line: Sentence) -> bool:
     return names_a_step and bool(denials(line)) and all(map(_is_empty, line.content))
 
 
+def obeys(line: Sentence, step: Sentence) -> bool:
+    """Whether all that the line denies is what the step forbids."""
+    forbidden = {stem for word in denied_words(step) for stem in stems(word.text)}
+    denied = [[word for word in denial if word.tag in CONTENT and not _is_empty(word)] for denial in denials(line)]
+    return bool(denied) and all(words and stems(words[0].text) & forbidden for words in denied)
+
+
+def only_obeys(line: Sentence, step: Sentence) -> bool:
+    """Whether the line says no more than that a forbidden thing was not done."""
+    told = [word for word in line.content if word not in line.doer and not _is_empty(word)]
+    denied = denied_words(line)
+    is_a_ban = all(verb in denied_words(step) or _is_empty(verb) for verb in step.verbs)
+    return is_a_ban and obeys(line, step) and all(step.has(w) and (w.tag != "verb" or w in denied) for w in told)
+
+
 def says_not_done(line: Sentence, step: Sentence) -> bool:
     """Whether the line denies the step's action, and reports nothing else as done."""
     denied = denied_words(line)
     if not denied:
         return is_bare_omission(line)
+    if obeys(line, step):
+        return False
     if any(verb not in denied and not _is_empty(verb) for verb in line.verbs):
         return False
     if not any(word.text not in ("no", "without") and _denies(word) for word in line.words):

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 
 from stepwatch.engines.language.amounts import Amount, Amounts
 from stepwatch.engines.language.grammar import base_form, stems
+from stepwatch.engines.language.readings import readings
 from stepwatch.engines.language.roles import Phrase
 from stepwatch.engines.language.sentence import Sentence, read
 
@@ -22,12 +23,13 @@ Edit = tuple[tuple[int, int], str]
 
 
 def restate(line: Sentence, step: Sentence, amounts: Amounts) -> str:
-    """The line as a command, with the step's words for each quantity that agrees."""
+    """The line as a command, with the step's words for each quantity that agrees, and without its readings."""
     spans: dict[Amount, tuple[int, int]] = {}
     for wanted, done in amounts.agreed:  # "A minute (60 s)" becomes one quantity.
         start, stop = done.phrase.span
         spans[wanted] = (spans[wanted][0], stop + line.text.startswith(")", stop)) if wanted in spans else (start, stop)
     edits = [(span, wanted.quantity.text) for wanted, span in spans.items()]
+    edits += [(span, "") for span in readings(line, step, amounts)]
     if line.doer and not any(step.has(word) for word in line.doer):
         edits.append(_without_doer(line))
     return edited(line.text, edits)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from functools import cache, cached_property, lru_cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -46,6 +47,23 @@ class Sentence:
 
     def quote(self, *parts: Word | Phrase) -> str:
         return self.text[parts[0].span[0] : parts[-1].span[1]]
+
+    def quote_whole(self, first: Word | Phrase, last: Word | Phrase | None = None) -> str:
+        """Widened so that no name is cut: "a pair" to "a pair of pliers", and "pea" to "pea-sized drop"."""
+        start, stop = first.span[0], (last or first).span[1]
+        for before, word in pairwise(self.words):
+            if before.span[1] == stop and self._runs_on(before, word):
+                stop = word.span[1]
+        for word, before in pairwise(reversed(self.words)):
+            if word.span[0] == start and self.text[before.span[1] : start] == "-":
+                start = before.span[0]
+        return self.text[start:stop]
+
+    def _runs_on(self, before: Word, word: Word) -> bool:
+        if self.text[before.span[1] : word.span[0]] == "-" or before.text == "of" or before.tag == "determiner":
+            return word.tag not in CLAUSE_ENDS
+        is_a_name = before.tag in ("noun", "quantity") or self.text[: before.span[0]].endswith("-")
+        return is_a_name and (word.tag == "noun" or word.text == "of")
 
     def likeness(self, word: Word) -> float:
         """How near the nearest word here comes to this one: 1 for a form of it, and about 0.3 for nothing like it."""

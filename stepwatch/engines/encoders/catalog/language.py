@@ -37,4 +37,20 @@ DEBERTA_NLI = EncoderSpec(
     writer="stepwatch.engines.encoders.graphs.language:write_entailment_graph",
 )
 
-SPECS = MINILM, DEBERTA_NLI
+DEBERTA_NLI_LARGE = EncoderSpec(
+    name="deberta-nli-large",
+    purpose="judging a suspect line of text",
+    licence="MIT",
+    repository="MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli",
+    revision="b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7",
+    sha256_by_file={
+        WEIGHTS_FILE: "c03cd208bf920b4fbbb182a0535859a566e8acc3477d2b536bf87b769978524b",
+        TOKENIZER_FILE: "7aa118770f066a74530d161c7d0b994d0629cc0ff3a0df213f184192773f960a",
+    },
+    download_megabytes=879,
+    default_graphs=("pairs-int8",),
+    writer="stepwatch.engines.encoders.graphs.language:write_entailment_graph",
+)
+
+LAYERS_BY_NAME = {DEBERTA_NLI.name: 12, DEBERTA_NLI_LARGE.name: 24}
+SPECS = MINILM, DEBERTA_NLI, DEBERTA_NLI_LARGE

@@ -5,7 +5,7 @@ from __future__ import annotations
 import shutil
 from pathlib import Path
 
-from stepwatch.engines.encoders.catalog.language import MOST_TOKENS, TOKENIZER_FILE
+from stepwatch.engines.encoders.catalog.language import LAYERS_BY_NAME, MOST_TOKENS, TOKENIZER_FILE
 from stepwatch.engines.encoders.catalog.spec import WEIGHTS_FILE, EncoderSpec
 from stepwatch.engines.encoders.graphs.bert import TextBuilder, write_bert
 from stepwatch.engines.encoders.graphs.blockwise import BlockwiseBuilder, MixedBuilder
@@ -21,5 +21,5 @@ def write_sentence_graph(spec: EncoderSpec, graph: str, checkpoint_folder: Path,
 
 def write_entailment_graph(spec: EncoderSpec, graph: str, checkpoint_folder: Path, path: Path) -> None:
     checkpoint = HalfCheckpoint(checkpoint_folder / WEIGHTS_FILE)
-    write_deberta(MixedBuilder(path), checkpoint, layers=12, most_tokens=MOST_TOKENS)
+    write_deberta(MixedBuilder(path), checkpoint, layers=LAYERS_BY_NAME[spec.name], most_tokens=MOST_TOKENS)
     shutil.copy(checkpoint_folder / TOKENIZER_FILE, path.parent)
