@@ -74,6 +74,6 @@ class World:
 
     def debrief(self, plan, *, finished=True, confirmed=(), **options):
         columns = zip(*(tick.observation for tick in self.follow(plan, **options)), strict=True)
-        times, scores, strangeness, views = map(np.array, columns)
-        evidence = Evidence(times, scores, strangeness, views.tolist())
+        times, scores, strangeness, stir, views = map(np.array, columns)
+        evidence = Evidence(times, scores, strangeness, stir, views.tolist())
         return conclude(evidence, self.setup.model, self.setup.graph, finished=finished, confirmed=set(confirmed))

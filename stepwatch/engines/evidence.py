@@ -13,11 +13,12 @@ from stepwatch.engines.cues import Cue
 from stepwatch.engines.model import FrameModel
 from stepwatch.protocols.line import Line
 
-CLEAR, DARK, COVERED, UNFAMILIAR, MISSING = "clear", "dark", "covered", "unfamiliar", "missing"
+CLEAR, DARK, COVERED, UNFAMILIAR, FROZEN, MISSING = "clear", "dark", "covered", "unfamiliar", "frozen", "missing"
 BLIND_VIEWS = {
     DARK: "The picture was too dark to see the work.",
     COVERED: "The picture was blank, as when the lens is covered.",
     UNFAMILIAR: "The view was not the taught one: the camera has moved, or this is another scene.",
+    FROZEN: "The picture froze in the middle of the work.",
     MISSING: "No pictures arrived.",
 }
 
@@ -26,6 +27,7 @@ class Observation(NamedTuple):
     t: float
     scores: Floats  # [P + 1]
     strangeness: float
+    stir: float  # how much the frame differs from the one before
     view: str  # anything but CLEAR is no evidence at all
 
 
@@ -36,13 +38,16 @@ class Evidence:
     times: Floats  # [T], rising
     scores: Floats  # [T, P + 1]
     strangeness: Floats  # [T]
+    stir: Floats  # [T]
     views: list[str]
     lines: Sequence[Line] = ()  # in a text trace, one for each observation; beside frames, what was said
     cues: Sequence[Cue] = ()
     vectors: Floats | None = None  # [T, D] the frames' embeddings, kept only for ChronoFix
 
     def __iter__(self) -> Iterator[Observation]:
-        return map(Observation, self.times.tolist(), self.scores, self.strangeness.tolist(), self.views)
+        return map(
+            Observation, self.times.tolist(), self.scores, self.strangeness.tolist(), self.stir.tolist(), self.views
+        )
 
 
 def appraise(model: FrameModel, vectors: Floats) -> tuple[Floats, Floats]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 from stepwatch.engines.arrays import Floats
 
 USUAL_SPREAD = 0.4  # of log durations, until demonstrations say otherwise
+FEWEST_FOR_PACE = 3  # steps, so that one that was repeated does not set it
 
 
 class Visit(NamedTuple):
@@ -39,6 +40,13 @@ class Habits:
     @property
     def typical_seconds(self) -> float:
         return float(np.median(self.seconds))
+
+    def at_pace(self, seconds: Floats) -> Habits:
+        """For a run in which the steps have taken these `seconds` [N], with zero where that is not known."""
+        ratios = np.log(seconds[seconds > 0] / self.seconds[seconds > 0])
+        return (
+            replace(self, seconds=self.seconds * np.exp(np.median(ratios))) if len(ratios) >= FEWEST_FOR_PACE else self
+        )
 
 
 def learn_habits(demonstrations: Sequence[Sequence[Visit]], unshown_seconds: Floats, interval: float) -> Habits:

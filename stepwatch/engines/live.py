@@ -5,6 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from stepwatch.engines.appearance.stillness import stir_of
+from stepwatch.engines.arrays import Floats, unit_length
 from stepwatch.engines.cues import Listener
 from stepwatch.engines.evidence import CLEAR, Observation, appraise, longest_wait
 from stepwatch.engines.graph import StepGraph
@@ -18,6 +22,7 @@ from stepwatch.engines.view import ViewWatch
 from stepwatch.protocols.line import Line
 
 ANNOUNCE = 0.6  # belief that a change of step needs, besides the best path's agreement
+MID_STEP = 0.25
 
 
 class Tick(NamedTuple):
@@ -37,6 +42,8 @@ class Live:
         self._listener = Listener(graph, model.habits.typical_seconds)
         self._clear_at: float | None = None
         self._announced_until = 0.0
+        self._last_vector: list[Floats] = []
+        self._at_work = False
         self.under_way: Visit | None = None
 
     def worth_keeping(self, lines: Sequence[Line]) -> Sequence[Line]:
@@ -46,14 +53,25 @@ class Live:
     def update(self, sample: Sample) -> Tick:
         t, vector, light, _, lines = sample
         scores, strangeness = appraise(self._model, vector)
-        observation = Observation(t, scores, float(strangeness), self._view.update(t, float(strangeness), light))
+        stir, self._last_vector = stir_of(unit_length(np.array([*self._last_vector, vector])))[-1], [vector]
+        view = self._view.update(t, float(strangeness), light, stir, at_work=self._at_work)
+        observation = Observation(t, scores, float(strangeness), float(stir), view)
         belief = self._tracker.update(observation, self._listener.live_cues(lines, t))
+        self._at_work = self._should_move(belief)
 
         self._clear_at = t if self._clear_at is None else self._clear_at
         blind = t - self._clear_at > (longest_wait(self._model.interval) if observation.view == CLEAR else 0.5)
         self._clear_at = t if observation.view == CLEAR else self._clear_at
         changes = self.warnings.update(belief, self._tracker.path.settled, blind=blind)
         return Tick(observation, belief, self._progress.update(belief), *self._change_of_step(belief), changes)
+
+    def _should_move(self, belief: Belief) -> bool:
+        """Where a camera repeats its frames at rest, only a stop well within a step tells of a fault."""
+        step, stillness = belief.step, self._model.stillness
+        if step == self._none or not stillness.moving[step]:
+            return False
+        left = belief.left_of_step[step] / belief.best.chances[step]
+        return not stillness.repeats_frames or bool(MID_STEP < left < 1 - MID_STEP)
 
     def _change_of_step(self, belief: Belief) -> tuple[Visit | None, Visit | None]:
         """The visit that has just been completed, and the one that has started."""

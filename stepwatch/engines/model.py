@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from stepwatch.engines.appearance.familiarity import Familiarity
 from stepwatch.engines.appearance.scorer import Scorer
+from stepwatch.engines.appearance.stillness import Stillness
 from stepwatch.engines.arrays import Flags, Floats, Ints
 from stepwatch.engines.chronofix.model import ChronoFix
 from stepwatch.engines.habits import Habits
@@ -75,6 +76,7 @@ class FrameModel(Model):
     first_phase: Ints
     scorer: Scorer
     familiarity: Familiarity | None  # None where it knows only the steps' texts
+    stillness: Stillness
 
 
 @dataclass(frozen=True, kw_only=True)

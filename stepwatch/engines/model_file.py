@@ -12,13 +12,21 @@ from safetensors import SafetensorError
 
 from stepwatch.engines.appearance.familiarity import Familiarity
 from stepwatch.engines.appearance.scorer import Scorer
+from stepwatch.engines.appearance.stillness import Stillness
 from stepwatch.engines.chronofix.model import ChronoFix
 from stepwatch.engines.habits import Habits
 from stepwatch.engines.model import Area, FrameModel, Sight, TraceModel, Trust
 from stepwatch.protocols.errors import ModelError
 
 FORMAT, VERSION = "stepwatch-model", 1
-PARTS = {"scorer": Scorer, "familiarity": Familiarity, "habits": Habits, "trust": Trust, "chronofix": ChronoFix}
+PARTS = {
+    "scorer": Scorer,
+    "familiarity": Familiarity,
+    "stillness": Stillness,
+    "habits": Habits,
+    "trust": Trust,
+    "chronofix": ChronoFix,
+}
 
 
 def model_to_bytes(model: FrameModel | TraceModel) -> bytes:

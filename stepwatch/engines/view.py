@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from stepwatch.engines.evidence import CLEAR, COVERED, DARK, UNFAMILIAR
+from stepwatch.engines.appearance.stillness import SAME_FRAME, frames_of_a_stop
+from stepwatch.engines.evidence import CLEAR, COVERED, DARK, FROZEN, UNFAMILIAR
 from stepwatch.engines.model import FrameModel
 from stepwatch.engines.sample import Light
 
@@ -19,8 +20,12 @@ class ViewWatch:
         self._sight = model.sight
         self._limit = model.familiarity.other_scene if model.familiarity else np.inf
         self._level, self._last_t, self._unfamiliar = 0.0, -np.inf, False
+        self._frozen_from, self._repeats, self._stopped_at_work = frames_of_a_stop(model.interval), 0, False
 
-    def update(self, t: float, strangeness: float, light: Light | None) -> str:
+    def update(self, t: float, strangeness: float, light: Light | None, stir: float, *, at_work: bool) -> str:
+        """`at_work` is whether the picture should be moving, by the belief before this frame."""
+        self._repeats = self._repeats + 1 if stir < SAME_FRAME else 0
+        self._stopped_at_work = at_work if self._repeats <= 1 else self._stopped_at_work
         if light and self._sight:
             if light.brightness < min(DARK_BELOW, TAUGHT_SHARE * self._sight.brightness):
                 return DARK
@@ -30,4 +35,6 @@ class ViewWatch:
         self._level += pace * (min(strangeness, 1.5 * self._limit) - self._level)
         self._last_t = t
         self._unfamiliar = self._level > self._limit * (RETURN_SHARE if self._unfamiliar else 1.0)
-        return UNFAMILIAR if self._unfamiliar else CLEAR
+        if self._unfamiliar:
+            return UNFAMILIAR
+        return FROZEN if self._stopped_at_work and self._repeats >= self._frozen_from else CLEAR

@@ -35,7 +35,13 @@ def debrief_stored(store: Store, run: str) -> Report:
     model = model_from_bytes(stored.model, f"the model stored with run {run!r}")
     conclusion = judge(
         Evidence(
-            stored.times, stored.scores, stored.strangeness, stored.views, stored.lines, vectors=stored.embeddings
+            stored.times,
+            stored.scores,
+            stored.strangeness,
+            stored.stir,
+            stored.views,
+            stored.lines,
+            vectors=stored.embeddings,
         ),
         model,
         StepGraph(stored.procedure, model.step_ids),

@@ -31,6 +31,7 @@ class Recorder:
             probability=tick.belief.best.chances[step],
             scores=seen.scores,
             strangeness=seen.strangeness,
+            stir=seen.stir,
             embedding=sample.vector if self._setup.model.chronofix and len(sample.vector) else None,
         )
         if sample.pixels is not None and (jpeg := self._keyframes.choose(sample.t, (step, seen.view), sample.pixels)):

@@ -80,7 +80,7 @@ class Reminder(Event):
 @dataclass(frozen=True, kw_only=True)
 class View(Event):
     type: str = "view"
-    state: Literal["clear", "dark", "covered", "unfamiliar"]
+    state: Literal["clear", "dark", "covered", "unfamiliar", "frozen"]
     message: str
 
 

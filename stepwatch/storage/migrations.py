@@ -60,6 +60,7 @@ _RUNS_AND_REPORTS = (
         probability REAL,
         scores BLOB NOT NULL,
         strangeness REAL NOT NULL,
+        stir REAL NOT NULL,
         embedding BLOB
     )""",
     "CREATE INDEX evidence_by_run ON evidence (run, t)",

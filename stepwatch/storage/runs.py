@@ -40,6 +40,7 @@ class StoredRun:
     times: NDArray[np.float64]  # [T]
     scores: NDArray[np.float32]  # [T, K], or [0, 0] with no evidence
     strangeness: NDArray[np.float64]  # [T]
+    stir: NDArray[np.float64]  # [T]
     views: list[str]  # [T]
     embeddings: NDArray[np.float32] | None  # [T, D]
     lines: list[Line]
@@ -127,6 +128,7 @@ def load_run(database: Database, run: str) -> StoredRun:
         notes=json.loads(row["notes"]),
         times=np.array([seen["t"] for seen in evidence], np.float64),
         strangeness=np.array([seen["strangeness"] for seen in evidence], np.float64),
+        stir=np.array([seen["stir"] for seen in evidence], np.float64),
         scores=matrix("scores"),
         embeddings=matrix("embedding") if evidence and evidence[0]["embedding"] else None,
         lines=[Line(**line) for line in lines],

@@ -101,6 +101,7 @@ class Store:
         probability: float,
         scores: NDArray[Any],
         strangeness: float,
+        stir: float = 0.0,
         embedding: NDArray[Any] | None = None,
     ) -> None:
         """`scores` is [K]. The row is committed within a second."""
@@ -110,6 +111,7 @@ class Store:
             "probability": float(probability),
             "scores": scores.astype(runs.BLOB_DTYPE).tobytes(),
             "strangeness": float(strangeness),
+            "stir": float(stir),
             "embedding": None if embedding is None else embedding.astype(runs.BLOB_DTYPE).tobytes(),
         }
         self._add("evidence", run, t, row)

@@ -1,7 +1,8 @@
+import shutil
+
 """The main job on rendered footage, through GStreamer and the real encoders."""
 
 import io
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -102,3 +103,14 @@ def test_without_a_model_it_follows_the_text_and_says_how_weak_that_is(cli, demo
     beliefs = events_in("events.jsonl", "belief")
     assert len(beliefs) == 6
     assert list(beliefs[0]["probabilities"]) == ["tray", "board", "battery", "lid", "label"]
+
+
+def test_demonstrations_with_no_step_times_are_cut_where_the_work_stops(cli, demo):
+    videos = [shutil.copy(video, ".") for video in sorted(demo.folder.glob("demo?.mp4"))]
+    assert cli("teach", demo.procedure, *videos, "--out", "found.model").exit_code == 0
+    found, true = (
+        np.loadtxt(p, delimiter=",", skiprows=1, usecols=0) for p in ("demo1.found.csv", demo.folder / "demo1.csv")
+    )
+    np.testing.assert_allclose(found, true, atol=0.8)
+    (report,) = printed(cli("run", demo.procedure, demo.folder / "skipped.mp4", "--model", "found.model", "--json"))
+    assert finding_ids(report) == ["deletion:battery"]

@@ -120,3 +120,13 @@ def test_a_repeat_of_one_of_two_alike_steps_is_told_by_how_this_person_does_them
     world = Alike(tmp_path, chain(*"abcdefgh")).teach(*["abcdefgh"] * 3)
     findings = world.debrief([*"abcd", "e today", "f", "g", "e today", "h"]).findings
     assert [finding.id for finding in findings] == ["insertion:e"]
+
+
+def test_a_slow_worker_who_resumes_a_step_has_not_repeated_it(tmp_path):
+    world = World(tmp_path, chain(*"abcde")).teach(*["abcde"] * 3)
+    assert found(world.debrief([("a", 10), ("b", 10), ("c", 5), (PAUSE, 3), ("c", 5), ("d", 10), ("e", 10)])) == []
+
+
+def test_a_step_must_wait_for_every_repetition_of_its_prerequisite(tmp_path):
+    world = World(tmp_path, chain(*"abc", b={"repeat": 3})).teach(*["abbbc"] * 3)
+    assert found(world.debrief("abcbb")) == [("transposition", "c", ["b"])]

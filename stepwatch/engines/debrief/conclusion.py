@@ -10,14 +10,17 @@ from stepwatch.engines.debrief.mistake import Form, Mistake, spoken_time
 from stepwatch.engines.debrief.segments import consensus
 from stepwatch.engines.debrief.suspicions import Weighing
 from stepwatch.engines.debrief.timeline import Timeline, lay_out
-from stepwatch.engines.debrief.verdict import MOSTLY, NOTHING_OBSERVED, SEEN, Conclusion, Doubts, decide
+from stepwatch.engines.debrief.verdict import MOSTLY, NOTHING_OBSERVED, SEEN, WORTH_SAYING, Conclusion, Doubts, decide
 from stepwatch.engines.debrief.weighing import weigh
-from stepwatch.engines.evidence import BLIND_VIEWS, Evidence
+from stepwatch.engines.evidence import BLIND_VIEWS, FROZEN, Evidence
 from stepwatch.engines.graph import StepGraph
 from stepwatch.engines.model import FrameModel
 from stepwatch.protocols.report import Segment
 
 BLINK = 1.0  # seconds of blindness that hide nothing, and at most a quarter of the shortest step
+FUMBLE = 3.0  # seconds of blindness as a recording starts or stops, which are forgiven where they can hide nothing
+GUESSED = 0.7  # of a visit
+UNSEEN = "The camera could not see at the time."
 LEAST_SEPARATION = 1.7
 LEAST_UNTESTED_SEPARATION = 3.0  # where no demonstration could be left out, only a plain likeness is believed
 
@@ -29,12 +32,23 @@ def conclude(
         return NOTHING_OBSERVED
     timeline = lay_out(evidence, model, graph)
     weighing = weigh(timeline, model, graph, finished=finished)
-    segments = [Segment(graph.ids[k], a, b) for k, a, b in consensus(weighing.explanations, timeline.edges, len(graph))]
+    visits = consensus(weighing.explanations, timeline.edges, len(graph))
+    # A step that the explanations place in a blind spell was guessed, and not seen.
+    seen = [v for v in visits if timeline.blind_seconds(v.start, v.end) < GUESSED * v.seconds]
+    guessed = {graph.ids[v.step] for v in visits if v not in seen}
+    segments = [Segment(graph.ids[k], start, end) for k, start, end in seen]
     segments += [Segment(None, *span) for span in weighing.foreign]
+
+    def hidden(mistake: Mistake) -> bool:
+        margin = 2 * timeline.tick
+        blind = timeline.blind_seconds(mistake.start - margin, mistake.end + margin) > _blink(model)
+        return blind or not guessed.isdisjoint(mistake.related)
+
+    ends_matter = bool(guessed) or any(s.share >= WORTH_SAYING and hidden(s.mistake) for s in weighing.suspicions)
     doubts = Doubts(
         distrust=_distrust(timeline, weighing, model),
-        gap=_blindness(timeline, model),
-        obstacle=lambda mistake: _obstacle(mistake, timeline, model, graph),
+        gap=_blindness(timeline, model, ends_matter),
+        obstacle=lambda mistake: UNSEEN if hidden(mistake) else _unrecognised(mistake, model, graph),
     )
     return decide(weighing, segments, doubts, model, graph, finished=finished, confirmed=confirmed)
 
@@ -59,8 +73,12 @@ def _blink(model: FrameModel) -> float:
     return min(BLINK, float(model.habits.seconds.min()) / 4) + model.interval
 
 
-def _blindness(timeline: Timeline, model: FrameModel) -> str | None:
-    spells = [(view, since, until) for view, since, until in timeline.blind if until - since > _blink(model)]
+def _blindness(timeline: Timeline, model: FrameModel, ends_matter: bool) -> str | None:
+    def forgiven(view: str, since: float, until: float) -> bool:
+        at_an_end = since <= timeline.edges[0] + timeline.tick or until >= timeline.edges[-1] - timeline.tick
+        return at_an_end and not ends_matter and (view == FROZEN or until - since <= FUMBLE)
+
+    spells = [spell for spell in timeline.blind if spell[2] - spell[1] > _blink(model) and not forgiven(*spell)]
     if not spells:
         return None
     seconds = {view: sum(until - since for other, since, until in spells if other == view) for view in BLIND_VIEWS}
@@ -69,15 +87,7 @@ def _blindness(timeline: Timeline, model: FrameModel) -> str | None:
     return f"{BLIND_VIEWS[view]} This lasted {spoken_time(seconds[view])} in all, from {spoken_time(max(first, 0))}."
 
 
-def _obstacle(mistake: Mistake, timeline: Timeline, model: FrameModel, graph: StepGraph) -> str:
-    """Why one mistake cannot be shown, however likely it seems."""
-    margin = 2 * timeline.tick
-    if timeline.blind_seconds(mistake.start - margin, mistake.end + margin) > _blink(model):
-        return "The camera could not see at the time."
-    if (
-        mistake.step in graph.index
-        and mistake.form is not Form.EARLY
-        and not model.trust.verifiable[graph.index[mistake.step]]
-    ):
-        return "The camera does not recognise this step reliably."
-    return ""
+def _unrecognised(mistake: Mistake, model: FrameModel, graph: StepGraph) -> str:
+    k = graph.index.get(mistake.step or "")
+    doubtful = k is not None and mistake.form is not Form.EARLY and not model.trust.verifiable[k]
+    return "The camera does not recognise this step reliably." if doubtful else ""

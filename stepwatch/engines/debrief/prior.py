@@ -28,7 +28,6 @@ FRAGMENT_COST = 4.5
 FRAGMENT_DISTANCE_COST = 1.0  # times the log of the visits between a fragment and its step
 ORDER_HABIT = 0.15
 FOLLOW_HABIT = 0.3
-DISTANCE_POWER = 1.0
 
 
 class Prior(NamedTuple):
@@ -59,7 +58,7 @@ def make_prior(model: Model, graph: StepGraph, *, open_ended: bool) -> Prior:
     kept, swapped = habits.precedes, habits.precedes.T
     # One step moved far crosses many others. Weighing each by 1 / distance makes the cost grow with the log of it.
     forbidden = np.log((kept + PRIOR_RUNS * (1 - SWAP_CHANCE)) / (swapped + PRIOR_RUNS * SWAP_CHANCE))
-    forbidden = np.maximum(forbidden, 0.1) / (1 + graph.between) ** DISTANCE_POWER
+    forbidden = np.maximum(forbidden, 0.1) / (1 + graph.between)
     unusual = ORDER_HABIT * np.maximum(np.log((kept + 1) / (swapped + 1)), 0) * ~graph.before.T
     return Prior(
         before=graph.before,

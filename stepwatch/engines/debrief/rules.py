@@ -16,6 +16,7 @@ from stepwatch.protocols.procedure import Step
 
 Span = tuple[float, float]
 TIME_ALLOWANCE = 0.1  # of a limit: where a step begins and ends is no sharper than this
+UNCOUNTED_ALLOWANCE = 0.9  # of one repetition, where no pause lets them be counted
 
 
 def timing_mistake(step: Step, attempt: Attempt, times: int = 1) -> Mistake | None:
@@ -42,15 +43,22 @@ class Reading:
         doubt: float = 0.5,
     ) -> None:
         """`fragments` are the positions of visits that are only parts. `doubt` settles what is not clear-cut."""
-        self._graph, self._habits, self._run, self._finished, self._doubt = graph, habits, run, finished, doubt
+        self._graph, self._run, self._finished, self._doubt = graph, run, finished, doubt
+        self._visits = np.array(visits, float).reshape(-1, 3)
+        steps, lengths = self._visits[:, 0].astype(int), self._visits[:, 2] - self._visits[:, 1]
+        self._habits = habits.at_pace(np.bincount(steps, lengths, len(graph)) * (graph.most_visits == 1))
         tokens = np.array([visit.step for visit in visits], np.int64)
         tokens[list(fragments)] += FRAGMENT * len(graph)
         self._counted = counted_visits(tokens, graph.before)
         self._attempts = group_attempts(visits, len(graph), self._chance_of_again, doubt)
         self._starts, self._ends = np.full(len(graph), np.inf), np.full(len(graph), -np.inf)
-        for k in np.flatnonzero(self._counted >= 0):
+        for k in np.flatnonzero(self._counted >= 0).tolist():
             self._starts[k], self._ends[k] = visits[self._counted[k]][1:]
         self.done = self._counted >= 0
+        self._last_needed_starts = self._starts.copy()
+        for k, (step, attempts) in enumerate(zip(graph.steps, self._attempts, strict=True)):
+            if attempts and step.repeat[0] > 1:
+                self._last_needed_starts[k] = max(self._starts[k], attempts[: step.repeat[0]][-1].start)
 
     def mistakes(self, foreign: Sequence[Span] = (), *, at_ends: bool = False) -> list[Mistake]:
         """Unless `at_ends`, what is foreign before the first step or after the last is no mistake."""
@@ -69,7 +77,8 @@ class Reading:
         """When a step would have been done: after its last prerequisite, and before the first step that needs it."""
         earlier, later = self._graph.relatives(step.id)
         until = min(self._starts[later].min(initial=np.inf), self._run[1])
-        ends = self._ends[earlier & (self._starts < until)]
+        steps, starts, ends = self._visits.T
+        ends = ends[earlier[steps.astype(int)] & (starts < until)]
         return float(min(max(ends.max(initial=-np.inf), self._run[0]), until)), float(until)
 
     def reached(self, step: Step) -> bool:
@@ -87,7 +96,9 @@ class Reading:
         """Where an extra action fills the skipped step's place, the two are one mistake. Takes that out of `found`."""
         for extra in found:
             between = skipped.start <= (extra.start + extra.end) / 2 <= skipped.end
-            if between and extra.form in (Form.FOREIGN, Form.REPEATED):
+            # Among steps in any order, a repeat somewhere has nothing to do with a skip.
+            alone = not ((skipped.start < self._starts) & (self._starts < skipped.end)).any()
+            if between and (extra.form is Form.FOREIGN or (extra.form is Form.REPEATED and alone)):
                 found.remove(extra)
                 form, related = (Form.REPLACED_BY_STEP, (extra.step,)) if extra.step else (Form.REPLACED, ())
                 return Mistake(form, skipped.step, extra.start, extra.end, related)
@@ -138,7 +149,9 @@ class Reading:
         return not self._finished and attempt.end >= self._ends.max()
 
     def _too_early(self, k: int, start: float, end: float) -> Mistake | None:
-        later = np.flatnonzero(self._graph.before[:, k] & self.done & (self._starts > start))
+        # Steps that are both repeated may take turns.
+        due = self._starts if self._graph.most_visits[k] > 1 else self._last_needed_starts
+        later = np.flatnonzero(self._graph.before[:, k] & self.done & (due > start))
         related = tuple(self._graph.ids[other] for other in later)
         return Mistake(Form.EARLY, self._graph.ids[k], start, end, related) if related else None
 
@@ -148,18 +161,20 @@ class Reading:
         marked = max(habits.follows[:, k].sum() / max(habits.shown[k], 1), 1)  # visits in a demonstration
         once = habits.seconds[k] * marked / max(marked, self._graph.steps[k].repeat[0])
         pace = (self._doubt / (1 - self._doubt)) ** (habits.spread * 0.55)  # a log-logistic quantile
-        return max(len(attempts), round(sum(attempt.seconds for attempt in attempts) / once * pace))
+        by_time = sum(attempt.seconds for attempt in attempts) / once * pace
+        visits = sum(len(attempt.positions) for attempt in attempts)
+        return max(visits, int(by_time + (0.5 if visits > 1 else UNCOUNTED_ALLOWANCE)))
 
     def _of_waits(self) -> Iterator[Mistake]:
         for step in self._graph.procedure.steps:
             if step.wait and self.timed(step):
                 start, end = self.place_of(step)
-                mistake = timing_mistake(step, Attempt(start, end, end - start, ()))
-                # Other unseen steps in the same stretch take time too.
-                shared = any(
-                    other is not step and self.place_of(other) == (start, end) for other in self._graph.unfollowed
-                )
-                if mistake and not (mistake.form is Form.LONG and shared) and not (step.optional or step.one_of):
+                # Other unseen steps in the same stretch take time too, and an earlier wait needs its own.
+                others = [o for o in self._graph.unfollowed if o is not step and self.place_of(o) == (start, end)]
+                needs = self._graph.procedure.prerequisites[step.id]
+                start += sum(o.min_seconds or 0 for o in others if o.wait and o.id in needs and not o.optional)
+                mistake = timing_mistake(step, Attempt(min(start, end), end, max(end - start, 0), ()))
+                if mistake and not (mistake.form is Form.LONG and others) and not (step.optional or step.one_of):
                     yield mistake
 
     def timed(self, step: Step) -> bool:

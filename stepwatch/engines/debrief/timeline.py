@@ -9,6 +9,7 @@ import numpy as np
 from stepwatch.engines.appearance import adaptation
 from stepwatch.engines.appearance.adaptation import less_local_mean, stretch_weights
 from stepwatch.engines.appearance.sharpness import FINDING_GAIN, FOREIGN_FROM, Sharpness, SharpnessGauge
+from stepwatch.engines.appearance.stillness import still_frames
 from stepwatch.engines.arrays import Flags, Floats, stretches
 from stepwatch.engines.cues import spread
 from stepwatch.engines.evidence import CLEAR, MISSING, Evidence, longest_wait
@@ -30,7 +31,7 @@ class Timeline:
     scores: Floats  # [T, P + 1] as they were observed
     strangeness: Floats  # [T]
     foreign: Flags  # [T]
-    stir: Floats  # [T] how much the scores change from tick to tick; about one during the work
+    still: Floats  # [T] the share of each tick in which nothing moves
     blind: list[tuple[str, float, float]]  # the view, and from when to when
     separation: float
 
@@ -48,37 +49,39 @@ def lay_out(evidence: Evidence, model: FrameModel, graph: StepGraph) -> Timeline
     views = np.array(evidence.views)
 
     clear = (views == CLEAR).astype(float)
-    rows = np.column_stack([evidence.scores, evidence.strangeness, np.ones(len(clear))]) * clear[:, None]
+    at_rest = still_frames(evidence.stir, model.stillness.below, model.interval)
+    rows = np.column_stack([evidence.scores, evidence.strangeness, at_rest, np.ones(len(clear))]) * clear[:, None]
     totals = _integrate(rows, starts, stops, edges)
     seen = totals[:, -1] / tick
     means = totals[:, :-1] / np.maximum(totals[:, -1:], 1e-9)
-    scores, strangeness = means[:, :-1], means[:, -1]
+    scores, strangeness, still = means[:, :-2], means[:, -2], means[:, -1]
 
     moves = moves_in(tick, model.first_phase, habits)
     length = tick / habits.typical_seconds
     step_of = step_of_state(model.first_phase)
     taught_weight = adaptation.TAUGHT_WEIGHT * model.taught
     handover = usual_handover(graph, habits)
-    weights = ordinary = seen * (strangeness < FOREIGN_FROM) + 1e-9
+    weights = ordinary = seen * (strangeness < FOREIGN_FROM) * (1 - (1 - adaptation.LINGERING_WEIGHT) * still) + 1e-9
     said = spread(evidence.cues, edges, model.first_phase) if evidence.cues else 0.0
+
+    def weighed(sharpness: Sharpness, adapted: Floats, gain: float) -> Floats:
+        looks = sharpness.log_likelihoods(adapted, strangeness, gain * length)
+        return model.stillness.apply(looks, still, model.first_phase, length) * seen[:, None] + said
+
     for _ in range(2):
         adapted = less_local_mean(scores, weights, length, taught_weight)
         rough = Sharpness(np.average(np.square(adapted).mean(axis=1), weights=weights) ** 0.5 + 1e-9, 2.0)
-        first_look = rough.log_likelihoods(adapted, strangeness, ROUGH_GAIN * length) * seen[:, None]
-        path, _ = decode(moves, handover, np.exp(first_look + said))
+        path, _ = decode(moves, handover, np.exp(weighed(rough, adapted, ROUGH_GAIN)))
         weights = ordinary * stretch_weights(step_of[path], length)
     gauge = SharpnessGauge(model.scorer.expected)
     columns = np.minimum(path, model.first_phase[-1])
     sharpness = gauge.measure(np.average(gauge.moments(adapted, columns), axis=0, weights=weights))
-    final = sharpness.log_likelihoods(adapted, strangeness, FINDING_GAIN * length) * seen[:, None] + said
+    final = weighed(sharpness, adapted, FINDING_GAIN)
 
     kept = _worth_keeping((step_of[path] == len(graph)) | (seen < 0.5), round(2 * habits.seconds.sum() / tick))
     blind = [(view, starts[first], stops[stop - 1]) for view, first, stop in stretches(views) if view != CLEAR]
     blind += [(MISSING, stops[index], starts[index + 1]) for index in np.flatnonzero(starts[1:] > stops[:-1] + 1e-6)]
     blind.sort(key=lambda spell: spell[1])
-    stir = np.square(np.diff(scores, axis=0, prepend=scores[:1])).sum(axis=1)
-    working = step_of[path] < len(graph)
-    stir /= np.median(stir[working]) + 1e-12 if working.any() else 1.0
     foreign = sharpness.foreign(adapted, strangeness)[kept]
     edges = np.maximum(np.append(edges[:-1][kept], edges[-1]), 0)
     return Timeline(
@@ -89,7 +92,7 @@ def lay_out(evidence: Evidence, model: FrameModel, graph: StepGraph) -> Timeline
         scores[kept],
         strangeness[kept],
         foreign,
-        stir[kept],
+        still[kept],
         blind,
         sharpness.separation,
     )

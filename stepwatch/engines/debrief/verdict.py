@@ -96,7 +96,7 @@ def _unverifiable(weighing: Weighing, doubts: Doubts, model: Model, graph: StepG
         k = graph.index.get(step.id)
         if step.optional or step.one_of in chosen or (k is not None and model.trust.verifiable[k]):
             continue
-        if step.wait and reading.timed(step):
+        if step.wait and not step.one_of and reading.timed(step):
             continue
         suspected = 0.0 if k is None else min(1 - float(met[k]), OPEN_QUESTION)
         entry = Mistake(Form.SKIPPED, step.id, *reading.place_of(step)).finding(graph.procedure, suspected)

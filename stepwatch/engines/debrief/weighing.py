@@ -17,7 +17,6 @@ from stepwatch.engines.habits import Visit
 from stepwatch.engines.model import FrameModel
 
 SHORTEST_FOREIGN = 0.4  # typical steps
-STILL = 0.3  # a stretch that stirs less is a pause, whatever it looks like
 
 
 def weigh(timeline: Timeline, model: FrameModel, graph: StepGraph, *, finished: bool) -> Weighing:
@@ -38,7 +37,7 @@ def _foreign_actions(timeline: Timeline, typical_seconds: float) -> list[tuple[S
     shortest = max(round(SHORTEST_FOREIGN * typical_seconds / timeline.tick), 2)
     found = []
     for foreign, start, stop in stretches(median_filter(timeline.foreign, shortest | 1, mode="nearest")):
-        if foreign and stop - start >= shortest and np.median(timeline.stir[start:stop]) > STILL:
+        if foreign and stop - start >= shortest and timeline.still[start:stop].mean() < 0.5:  # else it is a pause
             excess = float(np.median(timeline.strangeness[start:stop])) / FOREIGN_FROM - 1
             chance = 1 - np.exp(-3 * max(excess, 0) * (stop - start) / shortest)
             found.append(((float(timeline.edges[start]), float(timeline.edges[stop])), float(chance)))

@@ -15,7 +15,7 @@ from stepwatch.engines.debrief.timeline import lay_out
 from stepwatch.engines.evidence import CLEAR, Evidence
 from stepwatch.engines.graph import StepGraph
 from stepwatch.engines.teaching.fitting import Demonstration, Lesson
-from stepwatch.engines.teaching.splitting import merit_of, split_alone, split_together
+from stepwatch.engines.teaching.splitting import Work, has_room_for, merit_of, split_alone, split_together
 from stepwatch.protocols.report import DEFAULT_BUDGET
 
 ROUNDS = 3
@@ -28,25 +28,40 @@ CLEAR_GAIN = 0.01
 def align(graph: StepGraph, demonstrations: Sequence[Demonstration], interval: float) -> list[Demonstration]:
     """Fills in `visits` where it is empty. A first guess splits each on its own; then each is fitted to the others."""
     open_ones = [index for index, shown in enumerate(demonstrations) if not shown.visits]
-    aligned = [
-        one if one.visits else replace(one, visits=split_alone(one, plain_order(graph, one.cues)), found=True)
-        for one in demonstrations
-    ]
-    if len(aligned) == 1 or not open_ones:
-        return aligned
+    works = {index: Work(demonstrations[index], interval, len(graph)) for index in open_ones}
+    aligned = list(demonstrations)
+    for index, work in works.items():
+        aligned[index] = replace(aligned[index], visits=split_alone(work, _likely_order(graph, work)), found=True)
+    if len(aligned) > 1 and works:
+        aligned = _reconcile(graph, aligned, works, interval)
+    for index, work in works.items():
+        aligned[index] = replace(aligned[index], visits=work.snapped(aligned[index].visits))
+    return aligned
+
+
+def _reconcile(
+    graph: StepGraph, aligned: list[Demonstration], works: dict[int, Work], interval: float
+) -> list[Demonstration]:
+    open_ones = list(works)
     aligned = _fit_to_each_other(graph, aligned, open_ones, interval)
     # They now agree on their cuts, but may agree on wrong ones: one step cut in two, and two others left as one.
     for _ in range(RECUTS if all(shown.found and not shown.cues for shown in aligned) else 0):
         orders = [tuple(visit.step for visit in shown.visits) for shown in aligned]
         alike = [index for index in open_ones if orders[index] == max(orders, key=orders.count)]
-        recut = list(aligned)
-        for index, visits in zip(alike, split_together([aligned[index] for index in alike]), strict=True):
+        recut, together = list(aligned), split_together([works[i] for i in alike], [aligned[i].visits for i in alike])
+        for index, visits in zip(alike, together, strict=True):
             recut[index] = replace(aligned[index], visits=visits)
         recut = _fit_to_each_other(graph, recut, open_ones, interval)
-        if sum(map(merit_of, recut)) < sum(map(merit_of, aligned)) + CLEAR_GAIN:
+        if sum(merit_of(w, recut[i].visits) - merit_of(w, aligned[i].visits) for i, w in works.items()) < CLEAR_GAIN:
             break
         aligned = recut
     return aligned
+
+
+def _likely_order(graph: StepGraph, work: Work) -> list[int]:
+    """With all the optional steps if there is room for them, unless a narration says which were done."""
+    least, most = plain_order(graph, work.cues), plain_order(graph, optional=True)
+    return most if not work.cues and len(most) > len(least) and has_room_for(work, len(least), len(most)) else least
 
 
 def _fit_to_each_other(
@@ -69,7 +84,14 @@ def _fit_to_each_other(
             shown = aligned[index]
             usual = np.zeros(len(shown.times))
             timeline = lay_out(
-                Evidence(shown.times, model.scorer.score(shown.vectors), usual, [CLEAR] * len(usual), cues=shown.cues),
+                Evidence(
+                    shown.times,
+                    model.scorer.score(shown.vectors),
+                    usual,
+                    lesson.stirs[index],
+                    [CLEAR] * len(usual),
+                    cues=shown.cues,
+                ),
                 model,
                 graph,
             )
@@ -80,10 +102,10 @@ def _fit_to_each_other(
     return aligned
 
 
-def plain_order(graph: StepGraph, cues: Sequence[Cue] = ()) -> list[int]:
+def plain_order(graph: StepGraph, cues: Sequence[Cue] = (), *, optional: bool = False) -> list[int]:
     """The steps as narrated, or else as written, as far as their prerequisites allow.
 
-    Unless the narration says otherwise, it has no optional step and the first of alternatives.
+    Unless the narration says otherwise, it has the first of alternatives, and `optional` steps only if asked.
     """
     spoken, steps = spoken_times(cues, len(graph)), np.arange(len(graph))
     heard = np.isfinite(spoken)
@@ -96,4 +118,4 @@ def plain_order(graph: StepGraph, cues: Sequence[Cue] = ()) -> list[int]:
         waiting[step] = False
         order.append(step)
     chosen = [min(steps[graph.choice == graph.choice[step]], key=spoken.__getitem__) for step in steps]
-    return [step for step in order if (graph.owed[step] or heard[step]) and chosen[step] == step] or order
+    return [step for step in order if (graph.owed[step] or heard[step] or optional) and chosen[step] == step] or order

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.stats import chi2
 
 from stepwatch.engines.appearance.twins import ALIKE
+from stepwatch.engines.debrief.suspicions import calibrated
 from stepwatch.engines.graph import StepGraph
 from stepwatch.engines.model import Trust
 from stepwatch.engines.teaching.holdout import Assessment
@@ -37,7 +38,8 @@ class Coaching:
     advice: list[str]
 
 
-def coach(assessment: Assessment, graph: StepGraph) -> Coaching:
+def coach(assessment: Assessment, graph: StepGraph, *, found: bool) -> Coaching:
+    """`found` is whether some of the step times were found, and not given."""
     model, grades = assessment.model, []
     for k, step_id in enumerate(graph.ids):
         row = assessment.confusion[k, :-1]
@@ -57,12 +59,14 @@ def coach(assessment: Assessment, graph: StepGraph) -> Coaching:
         )
     runs, false = assessment.correct_runs, assessment.false_findings
     false_alarms = false_alarm_sentence(model.trust, runs, false, tried=bool(assessment.trials))
-    return Coaching(grades, false_alarms, list(_advice(assessment, graph, grades)))
+    return Coaching(grades, false_alarms, [*_about_found_times(graph, found), *_advice(assessment, graph, grades)])
 
 
 def false_alarm_sentence(trust: Trust, runs: int, false: int, *, tried: bool) -> str:
     """`runs` correct demonstrations brought `false` findings."""
     rule = f"For {trust.budget:g} false findings a correct run, a finding needs confidence {trust.threshold:.2f}."
+    if trust.threshold > calibrated(1.0):
+        rule += " No finding ever reaches that, so mistakes will only be listed as unsure."
     if not runs:
         why = "No demonstration is a correct run" if tried else "There is only one demonstration"
         return f"{rule} {why}, so this rests on defaults, and nothing about false alarms has been measured."
@@ -71,6 +75,13 @@ def false_alarm_sentence(trust: Trust, runs: int, false: int, *, tried: bool) ->
         f"{rule} Left out of the teaching, {runs} correct demonstration{'s' * (runs != 1)} brought {false}. "
         f"That proves only a rate below {bound:.1f} a run (95% bound), and only for work as alike as they are."
     )
+
+
+def _about_found_times(graph: StepGraph, found: bool) -> Iterator[str]:
+    if found:
+        yield "These grades rest on the step times that were found, and cannot show that those are wrong. Check them."
+        if any(step.optional or step.one_of for step in graph.procedure.steps):
+            yield "Check above all which optional steps and alternatives were shown: that is a guess."
 
 
 def _advice(assessment: Assessment, graph: StepGraph, grades: list[StepGrade]) -> Iterator[str]:
@@ -96,4 +107,4 @@ def _advice(assessment: Assessment, graph: StepGraph, grades: list[StepGrade]) -
     for trial in assessment.trials:
         if trial.at_fault and len(assessment.trials) <= ENOUGH_DEMONSTRATIONS:
             steps = ", ".join(sorted(trial.at_fault))
-            yield f"By its step times, demonstration {trial.demonstration + 1} breaks the procedure at: {steps}."
+            yield f"As timed, demonstration {trial.demonstration + 1} breaks the procedure at: {steps}."

@@ -10,6 +10,7 @@ import numpy as np
 from stepwatch.engines.appearance.adaptation import TAUGHT_WEIGHT, less_local_mean, stretch_weights
 from stepwatch.engines.appearance.familiarity import fit_familiarity
 from stepwatch.engines.appearance.scorer import LabelledFrames, Scorer, fit_scorer
+from stepwatch.engines.appearance.stillness import Stillness, fit_stillness, stir_of
 from stepwatch.engines.arrays import Floats, Ints
 from stepwatch.engines.cues import Cue
 from stepwatch.engines.graph import StepGraph
@@ -49,6 +50,7 @@ class Lesson:
         self.first_phase = lay_out_phases(self.habits.seconds, interval)
         self._centre = np.mean([shown.vectors.mean(axis=0) for shown in demonstrations], axis=0)
         self._frames, self.steps = [], []
+        self.stirs = [stir_of(shown.vectors) for shown in demonstrations]
         tick = interval / self.habits.typical_seconds
         for shown in demonstrations:
             columns = shown.columns(self.first_phase)
@@ -65,11 +67,13 @@ class Lesson:
         kept = [index for index in range(len(self.demonstrations)) if index not in leaving_out]
         shown = [self.demonstrations[index] for index in kept]
         centre = np.mean([one.vectors.mean(axis=0) for one in shown], axis=0)
+        stirs, steps = [self.stirs[index] for index in kept], [self.steps[index] for index in kept]
         return _model(
             self.graph,
             self.interval,
             self.first_phase,
             fit_scorer([self._frames[index] for index in kept], centre, self.first_phase),
+            fit_stillness(stirs, steps, len(self.graph), self.interval),
             learn_habits([one.visits for one in shown], self.habits.seconds, self.interval),
             budget,
             shown,
@@ -89,7 +93,7 @@ def model_from_text(graph: StepGraph, text_vectors: Floats, interval: float, bud
     filters = 100 * contrasts[step_of].T  # image-text cosines differ by hundredths
     expected = (step_of[:, None] == step_of) * (step_of < count)
     scorer = Scorer(np.zeros_like(text_vectors[0]), filters, expected.astype(np.float32), np.eye(count))
-    return _model(graph, interval, first_phase, scorer, habits, budget, [])
+    return _model(graph, interval, first_phase, scorer, Stillness(0.0, np.zeros(count), True), habits, budget, [])
 
 
 def _model(
@@ -97,6 +101,7 @@ def _model(
     interval: float,
     first_phase: Ints,
     scorer: Scorer,
+    stillness: Stillness,
     habits: Habits,
     budget: float,
     shown: Sequence[Demonstration],
@@ -110,6 +115,7 @@ def _model(
         first_phase=first_phase,
         scorer=scorer,
         familiarity=fit_familiarity([one.vectors for one in shown], len(graph)) if shown else None,
+        stillness=stillness,
         habits=habits,
         trust=assumed_trust(budget, habits),
     )

@@ -110,7 +110,7 @@ def _trial(lesson: Lesson, model: FrameModel, index: int, at_fault: frozenset[st
     shown, graph = lesson.demonstrations[index], lesson.graph
     # A step that only the left-out demonstrations hold cannot be tried.
     known, correct = model.habits.shown > 0, shown.found or not at_fault
-    evidence = Evidence(shown.times, *appraise(model, shown.vectors), [CLEAR] * len(shown.times))
+    evidence = Evidence(shown.times, *appraise(model, shown.vectors), lesson.stirs[index], [CLEAR] * len(shown.times))
     timeline = lay_out(evidence, model, graph)
     weighing = weigh(timeline, model, graph, finished=True)
     done = np.isin(np.arange(len(graph)), lesson.steps[index])

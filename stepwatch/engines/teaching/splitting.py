@@ -1,4 +1,7 @@
-"""Cuts demonstrations into one stretch a step, each as uniform in look as can be. No step's look is known yet."""
+"""Cuts demonstrations into one stretch a step, before any step's look is known.
+
+A good stretch is uniform in look, and begins where the work stops for a moment or where the narration announces it.
+"""
 
 from __future__ import annotations
 
@@ -6,93 +9,136 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from stepwatch.engines.arrays import Floats, Ints
+from stepwatch.engines.appearance.stillness import STILL_SHARE, level_of_rest, still_frames, stir_of
+from stepwatch.engines.arrays import Floats, Ints, stretches
 from stepwatch.engines.cues import spoken_times
 from stepwatch.engines.habits import Visit
 from stepwatch.engines.teaching.fitting import Demonstration
 
 BINS_PER_STEP = 16
 LONGEST = 6  # times the mean step
-EVEN_LENGTHS = 0.1  # how strongly steps of one length are preferred, against steps that each look uniform
-ON_CUE = 2.0  # the same, for each mean step between a step's start and its announcement
+STOP_SHARE = 0.15  # of the usual stir
+SNAP = 0.4  # of a visit
+# These weigh against the share of one step's spread in look that a cut explains.
+EVEN_LENGTHS = 0.1
+AT_A_STOP = 1.0
+ON_CUE = 2.0  # for each mean step between a step's start and its announcement
 FARTHEST_CUE = 1.5  # mean steps; beyond this, the words were misheard or misplaced
-STILL_SHARE = 0.5  # of the change from one frame to the next during the work
+WORTH_A_STEP = 0.5  # of what the last of the other cuts gained
 
 
-def split_alone(shown: Demonstration, order: Sequence[int]) -> list[Visit]:
-    first, last = _work_span(shown.vectors, len(order))
-    edges = np.linspace(first, last, min(last - first, BINS_PER_STEP * len(order)) + 1).round().astype(int)
-    return _split([shown], [edges], order)[0]
+class Work:
+    """A demonstration less its pauses. One frame of each is kept, as a place to cut."""
+
+    def __init__(self, shown: Demonstration, interval: float, steps: int) -> None:
+        stir = stir_of(shown.vectors)
+        usual = float(np.median(stir[stir >= STILL_SHARE * np.quantile(stir, 0.9)]))
+        still = still_frames(stir, level_of_rest(usual), interval)
+        moving = np.flatnonzero((stir[1:] >= STILL_SHARE * usual) & ~still[1:]) + 1
+        kept = np.flatnonzero(~(still & np.roll(still, 1)))
+        kept = kept[(kept >= moving.min(initial=len(stir)) - 1) & (kept <= moving.max(initial=0))]
+        kept = kept if len(kept) >= 2 * steps else np.arange(len(stir))
+        self.vectors, self.cues = shown.vectors[kept], shown.cues
+        self.starts, self.ends = shown.times[kept], np.append(shown.times[1:], shown.times[-1] + interval)[kept]
+        self._paused = still[kept]
+        self.stopped = np.append(np.clip(2 - 2 * stir[kept] / (STOP_SHARE * usual + 1e-12), 0, 1), 0)
+        # A few quiet frames in continuous work are chance, and say nothing about where its steps end.
+        self.stopped *= (np.diff(self.stopped > 0.5) & (self.stopped[1:] > 0.5)).sum() >= (steps - 1) / 2
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def visit(self, step: int, first: int, stop: int) -> Visit:
+        inside = np.flatnonzero(~self._paused[first:stop]) + first
+        first, last = (inside[0], inside[-1]) if len(inside) else (first, max(first, stop - 1))
+        return Visit(step, float(self.starts[first]), float(self.ends[last]))
+
+    def snapped(self, visits: Sequence[Visit]) -> list[Visit]:
+        """Each start and end is moved to a stop nearby. Looks alone change in the middle of a step as much."""
+        stops = [(a, b - 1) for stopped, a, b in stretches(self.stopped > 0.5) if stopped]
+
+        def nearest(moment: float, edges: Sequence[float], reach: float) -> float:
+            near = (edge for edge in edges if abs(edge - moment) < reach)
+            return min(near, key=lambda edge: abs(edge - moment), default=moment)
+
+        # A frame's stir is its difference from the one before, which was therefore at rest too.
+        ends, starts = [float(self.starts[max(a - 1, 0)]) for a, _ in stops], [float(self.ends[b]) for _, b in stops]
+        return [
+            Visit(step, nearest(start, starts, SNAP * (end - start)), nearest(end, ends, SNAP * (end - start)))
+            for step, start, end in visits
+        ]
+
+    def cuts(self, visits: Sequence[Visit]) -> Ints:
+        return np.searchsorted(self.starts, [*(visit.start for visit in visits), visits[-1].end])
 
 
-def split_together(demonstrations: Sequence[Demonstration]) -> list[list[Visit]]:
+def split_alone(work: Work, order: Sequence[int]) -> list[Visit]:
+    edges = np.linspace(0, len(work), min(len(work), BINS_PER_STEP * len(order)) + 1).round().astype(int)
+    return _split([work], [edges], order)[0]
+
+
+def split_together(works: Sequence[Work], visits: Sequence[Sequence[Visit]]) -> list[list[Visit]]:
     """For demonstrations whose visits already correspond one to one: moves the cuts to where they suit them all."""
-    order, edges = [visit.step for visit in demonstrations[0].visits], []
-    for shown in demonstrations:
-        places = np.linspace(0, len(order), BINS_PER_STEP * len(order) + 1)
-        edges.append(np.interp(places, np.arange(len(order) + 1), _cuts(shown)).round().astype(int))
-    return _split(demonstrations, edges, order)
+    order = [visit.step for visit in visits[0]]
+    places = np.linspace(0, len(order), BINS_PER_STEP * len(order) + 1)
+    edges = [
+        np.interp(places, np.arange(len(order) + 1), work.cuts(own)).round().astype(int)
+        for work, own in zip(works, visits, strict=True)
+    ]
+    return _split(works, edges, order)
 
 
-def merit_of(shown: Demonstration) -> float:
-    """What the cutting maximises, for the visits that a demonstration has."""
-    return float(_merits(shown, _cuts(shown), np.array([1]), len(shown.visits))[1:].sum())
+def merit_of(work: Work, visits: Sequence[Visit], steps: int | None = None) -> float:
+    """What the cutting maximises. `steps` sets its scale, for comparing different numbers of visits."""
+    cuts = work.cuts(visits)
+    stops = np.maximum(work.stopped[cuts[1:-1]], work.stopped[np.maximum(cuts[1:-1] - 1, 0)])
+    return float(_merits(work, cuts, np.array([1]), steps or len(visits))[1:].sum() + AT_A_STOP * stops.sum())
 
 
-def _cuts(shown: Demonstration) -> Ints:
-    """The frames between the visits. Each visit includes the pause after it."""
-    return np.searchsorted(shown.times, [*(visit.start for visit in shown.visits), shown.visits[-1].end])
+def has_room_for(work: Work, fewer: int, more: int) -> bool:
+    """Whether it falls into `more` stretches about as naturally as into `fewer`."""
+    if len(work) < 2 * more:
+        return False
+    counts = max(fewer - 1, 1), fewer, more
+    before, without, with_them = (merit_of(work, split_alone(work, range(count)), more) for count in counts)
+    return with_them - without > WORTH_A_STEP * (more - fewer) * ((without - before) or 1.0)
 
 
-def _split(demonstrations: Sequence[Demonstration], edges: Sequence[Ints], order: Sequence[int]) -> list[list[Visit]]:
+def _split(works: Sequence[Work], edges: Sequence[Ints], order: Sequence[int]) -> list[list[Visit]]:
     """Each demonstration is cut at the same indices of its `edges`, which are frames."""
-    bins = len(edges[0]) - 1
+    bins, pairs = len(edges[0]) - 1, list(zip(works, edges, strict=True))
     lengths = np.arange(1, min(bins - len(order) + 1, LONGEST * bins // len(order)) + 1)
-    merit = sum(_merits(shown, own, lengths, len(order)) for shown, own in zip(demonstrations, edges, strict=True))
+    merit = sum(_merits(work, own, lengths, len(order)) for work, own in pairs)
+    # The stillest frame of each bin, since a stop may be shorter than one.
+    stops = [np.maximum.reduceat(work.stopped, own) * (np.diff(own, append=own[-1] + 1) > 0) for work, own in pairs]
     starts = np.maximum(np.arange(bins + 1)[:, None] - lengths, 0)
     best, chosen = np.where(np.arange(bins + 1) == 0, 0.0, -np.inf), []
     for step in order:
-        opening = sum(_off_cue(shown, own, step, len(order)) for shown, own in zip(demonstrations, edges, strict=True))
-        totals = (best - opening)[starts] + merit
+        opening = AT_A_STOP * sum(stops) - sum(_off_cue(work, own, step, len(order)) for work, own in pairs)
+        totals = (best + opening)[starts] + merit
         chosen.append(lengths[totals.argmax(axis=1)])
         best = totals.max(axis=1)
     bounds = [bins]
     for length in reversed(chosen):
-        bounds.append(bounds[-1] - length[bounds[-1]])
-    cuts = [_edge_times(shown)[own[bounds[::-1]]].tolist() for shown, own in zip(demonstrations, edges, strict=True)]
-    return [list(map(Visit, order, times, times[1:])) for times in cuts]
+        bounds.insert(0, bounds[0] - length[bounds[0]])
+    cuts = [np.minimum(own[bounds], len(work) - (np.arange(len(bounds)) < len(order))) for work, own in pairs]
+    return [list(map(work.visit, order, own, own[1:])) for work, own in zip(works, cuts, strict=True)]
 
 
-def _merits(shown: Demonstration, edges: Ints, lengths: Ints, steps: int) -> Floats:
+def _merits(work: Work, edges: Ints, lengths: Ints, steps: int) -> Floats:
     """[edges, lengths] the merit of the stretch that ends at each edge, with so many bins."""
-    work = shown.vectors[edges[0] : edges[-1]]
-    work = work - work.mean(axis=0)
-    usual = len(work) / steps
-    sums = np.vstack([np.zeros(work.shape[1]), np.cumsum(work, axis=0)])[edges - edges[0]]
-    gram = sums @ sums.T / (np.square(work).sum() / steps + 1e-12)
+    vectors = work.vectors - work.vectors.mean(axis=0)
+    sums = np.vstack([np.zeros(vectors.shape[1]), np.cumsum(vectors, axis=0)])[edges]
+    gram = sums @ sums.T / (np.square(vectors).sum() / steps + 1e-12)
     stops = np.arange(len(edges))[:, None]
     starts = np.maximum(stops - lengths, 0)
     frames = np.maximum(edges[stops] - edges[starts], 1e-3)
     merit = (gram[stops, stops] + gram[starts, starts] - 2 * gram[starts, stops]) / frames
-    merit -= EVEN_LENGTHS * np.log(frames / usual) ** 2
-    return np.where(stops >= lengths, merit, -np.inf)
+    return np.where(stops >= lengths, merit - EVEN_LENGTHS * np.log(frames * steps / len(work)) ** 2, -np.inf)
 
 
-def _off_cue(shown: Demonstration, edges: Ints, step: int, steps: int) -> Floats | float:
+def _off_cue(work: Work, edges: Ints, step: int, steps: int) -> Floats | float:
     """[edges] the cost of a step beginning there, and not when the narration announces it."""
-    if not shown.cues or np.isinf(spoken := spoken_times(shown.cues, len(shown.cues[0].nats))[step]):
+    if not work.cues or np.isinf(spoken := spoken_times(work.cues, len(work.cues[0].nats))[step]):
         return 0.0
-    times = _edge_times(shown)[edges]
-    return ON_CUE * np.minimum(np.abs(times - spoken) * steps / np.ptp(times), FARTHEST_CUE)
-
-
-def _edge_times(shown: Demonstration) -> Floats:
-    return np.append(shown.times, 2 * shown.times[-1] - shown.times[-2])
-
-
-def _work_span(vectors: Floats, steps: int) -> tuple[int, int]:
-    """The frames between the stillness before the work and that after it."""
-    change = np.square(np.diff(vectors, axis=0)).sum(axis=1)
-    moving = np.flatnonzero(change >= STILL_SHARE * np.sqrt(np.median(change) * np.quantile(change, 0.75)))
-    first, last = int(moving[0]), int(moving[-1]) + 2
-    return (first, last) if last - first >= 2 * steps else (0, len(vectors))
+    return ON_CUE * np.minimum(np.abs(edges - np.searchsorted(work.starts, spoken)) * steps / len(work), FARTHEST_CUE)

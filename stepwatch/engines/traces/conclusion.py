@@ -56,7 +56,7 @@ def weigh_trace(
     done = np.bincount([index for reading in readings for index in reading.actions], minlength=len(acts))
     segments = [
         Segment(ids[np.bincount(steps[:, index]).argmax()], *acts[index].line[:2])
-        for index in np.flatnonzero(done > len(readings) / 2)
+        for index in np.flatnonzero(done > len(readings) / 2).tolist()
     ]
     return Weighing(explanations, readings, tally([reading.told_mistakes() for reading in readings]), []), segments
 

@@ -49,7 +49,7 @@ class TraceLive:
         opinion = Opinion(chances, self._filter.done())
         belief = Belief(sample.t, opinion, opinion, np.zeros(count))
         changes += self.warnings.update(belief, [], blind=False)
-        observation = Observation(sample.t, scores, 0.0, CLEAR)
+        observation = Observation(sample.t, scores, 0.0, 0.0, CLEAR)
         return Tick(observation, belief, self._progress.update(belief), *self._change_of_step(belief, line), changes)
 
     def _does_something(self, act: Act) -> bool:

@@ -41,6 +41,8 @@ class Progress:
         self._places = [place for place, step in enumerate(self._steps) if step.id in graph.index]
         self._followed = [graph.index[self._steps[place].id] for place in self._places]
         self._waits = np.array([(step.min_seconds or 0) * step.wait * (not step.optional) for step in self._steps])
+        needs = graph.procedure.prerequisites
+        self._after = np.array([[other.id in needs[step.id] for other in self._steps] for step in self._steps])
         self._share = graph.owed / np.bincount(graph.choice)[graph.choice] * [step.repeat[0] for step in graph.steps]
         self._closing = np.array([step.closing for step in graph.steps])
         self._flagged = [place for place, step in enumerate(self._steps) if step.critical or step.closing]
@@ -60,6 +62,7 @@ class Progress:
         pending[self._places] = ((met <= 0.5) & (graph.owed | holds_up))[self._followed]
         done[self._places] = (begun & (np.arange(len(graph)) != current))[self._followed]
 
+        ready &= ~(self._after @ (pending & (self._waits > belief.t - self._busy_at)))
         waiting = float(self._waits @ (ready & pending))
         to_do = (1 - met) * self._share * holds_up
         left = (

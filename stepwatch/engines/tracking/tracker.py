@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from stepwatch.engines.appearance.adaptation import TAUGHT_WEIGHT, RunningMean, stretch_weight
 from stepwatch.engines.appearance.sharpness import FINDING_GAIN, FOREIGN_FROM, GUESSING_GAIN, SharpnessGauge
+from stepwatch.engines.appearance.stillness import FIRST_STIR, frames_of_a_stop
 from stepwatch.engines.appearance.twins import DISGUISE_COST, twin_phases
 from stepwatch.engines.arrays import Floats
 from stepwatch.engines.cues import Cue, spread
@@ -51,6 +53,7 @@ class Tracker:
         self._moments = RunningMean(self._gauge.assumed, TAUGHT_WEIGHT)
         self._twins = twin_phases(model.scorer.likeness, model.first_phase, graph)
         self._share_left = np.concatenate([1 - (np.arange(n) + 0.5) / n for n in np.diff(model.first_phase)])
+        self._stirs: deque[float] = deque([FIRST_STIR] * 2, maxlen=frames_of_a_stop(model.interval) + 1)
         self._cues: list[Cue] = []
         self._last_t: float | None = None
         self._step, self._step_since = -1, 0.0
@@ -63,6 +66,9 @@ class Tracker:
         scores = seen.scores - self._offset.value
         sharpness = self._gauge.measure(self._moments.value)
         evidence = sharpness.log_likelihoods(scores, seen.strangeness, GUESSING_GAIN * tick * (seen.view == CLEAR))
+        self._stirs.append(seen.stir)
+        if still := seen.view == CLEAR and self._at_rest():
+            evidence = model.stillness.apply(evidence, 1.0, model.first_phase, tick * GUESSING_GAIN / FINDING_GAIN)
         moves = moves_in(seconds, model.first_phase, model.habits)
 
         likelihood = np.exp(self._allowing_disguise(evidence, DISGUISE_COST * tick * GUESSING_GAIN / FINDING_GAIN))
@@ -84,11 +90,16 @@ class Tracker:
 
         if belief.step != self._step:
             self._step, self._step_since = belief.step, seen.t
-        if seen.view == CLEAR and seen.strangeness < FOREIGN_FROM:
+        if seen.view == CLEAR and seen.strangeness < FOREIGN_FROM and not still:
             weight = tick * float(stretch_weight((seen.t - self._step_since) / model.habits.typical_seconds))
             self._offset.add(seen.scores, weight)
             self._moments.add(self._gauge.moments(scores, min(int(self._best.weights.argmax()), phases)), weight)
         return belief
+
+    def _at_rest(self) -> bool:
+        """One of the last few frames may flicker, but not this one."""
+        below = self._model.stillness.below
+        return self._stirs[-1] < below and sum(stir >= below for stir in self._stirs) <= 1
 
     def _allowing_disguise(self, evidence: Floats, cost: float) -> Floats:
         return np.append(np.maximum(evidence[:-1], evidence[self._twins] - cost), evidence[-1])

@@ -41,6 +41,7 @@ class Warnings:
         self._skip = np.zeros(len(graph))
         self._last_t = 0.0
         self._attempts: dict[int, tuple[Attempt, int]] = {}  # each step's latest, and how many have counted
+        self._seconds = np.zeros(len(graph))  # of those attempts
         self._position = 0
         self._blind_until = -np.inf
         self._excused = np.zeros(len(graph), bool)  # may have been done unseen, until the work is short of it again
@@ -53,7 +54,7 @@ class Warnings:
             self._blind_until, self._excused = belief.t, self._excused | (belief.careful.done < 0.9)
         elif belief.step < len(self._graph) and belief.careful.chances[belief.step] > 0.9:
             self._excused &= ~self._graph.before[belief.step]
-        changes = list(self._of_skips(belief))
+        changes = [] if blind else list(self._of_skips(belief))
         for visit, certainty in settled:
             changes += self._of_visit(visit, float(calibrated(certainty)) * LIVE_DISCOUNT)
         return self.record(changes)
@@ -100,7 +101,7 @@ class Warnings:
         resumed = False
         if visit.step in self._attempts:
             earlier, times = self._attempts[visit.step]
-            again = chance_of_again(earlier, visit, self._position, step, self._model.habits)
+            again = chance_of_again(earlier, visit, self._position, step, self._model.habits.at_pace(self._seconds))
             resumed = again <= 0.5
             certainty *= max(again, 1 - again)
             if resumed:
@@ -109,6 +110,7 @@ class Warnings:
                 times += 1
         # The path guesses its way through a blind spell, so a visit there counts as no doing of the step.
         self._attempts[visit.step] = attempt, times * (self._blind_until < attempt.start)
+        self._seconds[visit.step] = attempt.seconds * (step.repeat[1] == 1)
 
         mistake = timing_mistake(step, attempt, step.repeat[1])
         for finding in self.standing.values():

@@ -16,7 +16,7 @@ from stepwatch.engines.habits import Visit
 from stepwatch.engines.model import Area
 from stepwatch.engines.teaching.alignment import align, plain_order
 from stepwatch.engines.teaching.coaching import coach
-from stepwatch.engines.teaching.fitting import UNKNOWN_SECONDS, Demonstration, Lesson
+from stepwatch.engines.teaching.fitting import Demonstration, Lesson
 from stepwatch.engines.teaching.holdout import assess
 from stepwatch.pipelines.capture import source_name
 from stepwatch.pipelines.methods import CHRONOFIX
@@ -27,7 +27,6 @@ from stepwatch.pipelines.sources.video import Eye
 from stepwatch.pipelines.sources.words import all_words
 from stepwatch.pipelines.teaching.options import Labels, Options, Teaching
 from stepwatch.protocols.errors import ModelError, SourceError
-from stepwatch.protocols.line import Line
 from stepwatch.protocols.procedure import Procedure
 from stepwatch.protocols.report import Segment
 
@@ -44,7 +43,7 @@ def teach_frames(
         all_words(source, descriptions=described) if described or (options.speech and segments is None) else []
         for source, segments in zip(sources, labels, strict=True)
     ]
-    graph = _followed_steps(procedure, labels, words)
+    graph = _steps_to_look_for(procedure, labels)
     eye, variants = Eye(ENCODER, Area(*options.area), options.precision), VARIANTS.get(len(sources), 0)
     recordings = [load_recording(source, eye, 1 / options.fps, on_progress, variants=variants) for source in sources]
     shown = [_demonstration(*each, graph, recordings[0]) for each in zip(sources, recordings, labels, strict=True)]
@@ -53,18 +52,18 @@ def teach_frames(
 
     listener = Listener(graph, float(np.ptp(shown[0].times)) / len(graph))
     shown = [replace(one, cues=list(listener.cues(lines))) for one, lines in zip(shown, words, strict=True)]
-    shown = align(graph, shown, interval)
+    named = [np.isfinite(spoken_times(one.cues, len(graph))).sum() for one in shown]
+    graph, shown = _only_shown(graph, align(graph, shown, interval))
     found = {
         source: [Segment(graph.ids[step], start, end) for step, start, end in one.visits]
         for source, one in zip(sources, shown, strict=True)
         if one.found
     }
     assessment = assess(Lesson(graph, shown, interval), options.budget)
-    model, coaching = assessment.model, coach(assessment, graph)
-    for source, one in zip(sources, shown, strict=True):
+    model, coaching = assessment.model, coach(assessment, graph, found=bool(found))
+    for source, one, count in zip(sources, shown, named, strict=True):
         if options.speech and one.found:
-            named = np.isfinite(spoken_times(one.cues, len(graph))).sum()
-            coaching.advice.append(f"The narration of {source_name(source)} names {named} of the {len(graph)} steps.")
+            coaching.advice.append(f"The narration of {source_name(source)} names {count} of the {len(graph)} steps.")
     if not features:
         light = np.quantile(np.vstack([np.asarray(recording.light) for recording in recordings]), 0.05, axis=0)
         model = replace(model, sight=eye.sight(*light.tolist()))
@@ -81,17 +80,20 @@ def teach_frames(
     return Teaching(model, coaching, found)
 
 
-def _followed_steps(procedure: Procedure, labels: Labels, words: Sequence[Sequence[Line]]) -> StepGraph:
-    """The visible steps that some demonstration holds."""
-    visible = [step.id for step in procedure.steps if step.visible]
-    held = {segment.step for segments in labels for segment in segments or ()}
-    if visible and None in labels:
-        listener = Listener(whole := StepGraph(procedure, visible), UNKNOWN_SECONDS)
-        for lines in (lines for lines, segments in zip(words, labels, strict=True) if segments is None):
-            held |= {visible[step] for step in plain_order(whole, list(listener.cues(lines)))}
-    if not held.intersection(visible):
+def _steps_to_look_for(procedure: Procedure, labels: Labels) -> StepGraph:
+    """The visible steps that some demonstration may hold."""
+    labelled = {segment.step for segments in labels for segment in segments or ()}
+    visible = [step.id for step in procedure.steps if step.visible and (None in labels or step.id in labelled)]
+    if not visible:
         raise ModelError("there is no step for a camera to learn: each is a wait, is confirmed, or is not shown")
-    return StepGraph(procedure, [step_id for step_id in visible if step_id in held])
+    return StepGraph(procedure, visible)
+
+
+def _only_shown(graph: StepGraph, shown: Sequence[Demonstration]) -> tuple[StepGraph, list[Demonstration]]:
+    held = sorted({visit.step for one in shown for visit in one.visits})
+    return StepGraph(graph.procedure, [graph.ids[step] for step in held]), [
+        replace(one, visits=[visit._replace(step=held.index(visit.step)) for visit in one.visits]) for one in shown
+    ]
 
 
 def _demonstration(
@@ -100,7 +102,7 @@ def _demonstration(
     name, times, width = source_name(source), recording.times, recording.vectors.shape[1]
     if width != first.vectors.shape[1]:
         raise SourceError(f"{name}: its features have width {width}, and the first's {first.vectors.shape[1]}")
-    if len(times) < 2 * (len(graph) if segments is None else 1):
+    if len(times) < 2 * (len(plain_order(graph)) if segments is None else 1):
         raise SourceError(f"{name}: {len(times)} frames are too few to show {len(graph)} steps")
     for segment in segments or ():
         if segment.start > 2 * times[-1] - times[-2] or segment.end < times[0]:

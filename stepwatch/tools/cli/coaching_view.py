@@ -37,7 +37,6 @@ def print_teaching(teaching: Teaching, out: str, console: Console) -> None:
     for advice in coaching.advice:
         console.print(plain(f"- {advice}"))
     if teaching.written:
-        console.print("\nStep times were found for you. Correct each file, save it beside its demonstration under the")
-        console.print("demonstration's name with .csv, and teach again:")
+        console.print("\nStep times were found for you. To correct them, save each beside its video as NAME.csv:")
         for path in teaching.written:
             console.print(plain(f"  {path}"), soft_wrap=True)

@@ -100,6 +100,7 @@ def _follow(task: Task, run: str, setup: Setup, speech: bool, on_progress: OnPro
         np.array([seen.t for seen in observations]),
         np.array([seen.scores for seen in observations], BLOB_DTYPE),  # as a stored run's debrief reads them
         np.array([seen.strangeness for seen in observations]),
+        np.array([seen.stir for seen in observations]),
         [seen.view for seen in observations],
         [*lines, *words.rest(observations[-1].t + setup.interval)],
         vectors=np.array(vectors),
