@@ -1,8 +1,7 @@
-import shutil
-
 """The main job on rendered footage, through GStreamer and the real encoders."""
 
 import io
+import shutil
 from pathlib import Path
 
 import numpy as np

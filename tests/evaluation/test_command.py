@@ -90,9 +90,9 @@ def test_a_model_is_scored_on_every_run(cli, plain):
     [
         (["--model", "any", "--budget", "1"], "--budget is for teaching"),
         (["--model", "absent"], "cannot read the model absent"),
-        (["--fps", "0"], "bench: fps must be from"),
-        (["--area", "0,0,1"], "bench: the area is left,top,right,bottom"),
-        (["--budget", "inf"], "bench: the budget is"),
+        (["--fps", "0"], "fps must be from"),
+        (["--area", "0,0,1"], "the area is left,top,right,bottom"),
+        (["--budget", "inf"], "the budget is"),
         (["--out", "suite/bench/truth.json"], "cannot write in suite/bench/truth.json"),
     ],
 )

@@ -78,7 +78,11 @@ class Reading:
         earlier, later = self._graph.relatives(step.id)
         until = min(self._starts[later].min(initial=np.inf), self._run[1])
         steps, starts, ends = self._visits.T
-        ends = ends[earlier[steps.astype(int)] & (starts < until)]
+        # A wait begins after every piece and repetition. For another step, a repeat may be what took its place.
+        if step.wait:
+            ends = ends[earlier[steps.astype(int)] & (starts < until)]
+        else:
+            ends = self._ends[earlier & (self._starts < until)]
         return float(min(max(ends.max(initial=-np.inf), self._run[0]), until)), float(until)
 
     def reached(self, step: Step) -> bool:
