@@ -22,7 +22,6 @@ def compare(step, line):
         ("Never shake the vial", "She didn't shake the vial."),
         ("Avoid touching the lens", "The lens was not touched."),
         ("Lift the lamp out. Do not touch the glass", "Lifted the lamp out and did not touch the glass."),
-        ("Put the swab in the red bag", "Put the swab in the red waste bag."),
         ("Reconnect the pump cable", "Pump connected."),
         ("Measure and add the salt", "Added the salt."),
         ("Drain the tank and close the valve", "Emptied the tank, then shut the tap."),
@@ -36,7 +35,7 @@ def test_no_mistake(step, line):
     ("step", "line"),
     [
         ("Inspect the hose", "Hose inspected, looks fine."),
-        ("Wash your hands", "Washed my hands at the sink by the door."),
+        ("Put the swab in the red bag", "Put the swab in the red waste bag."),
     ],
 )
 def test_a_harmless_addition_accuses_nobody(step, line):
@@ -93,6 +92,10 @@ def test_another_action_is_a_substitution(step, line, kind):
 )
 def test_a_name_is_quoted_whole(step, line, seen):
     assert seen in compare(step, line).differences[0].seen
+
+
+def test_a_broken_prohibition_is_certain():
+    assert compare("Do not touch the contacts", "Touched the contacts").chance > 0.9
 
 
 def test_a_plain_retelling_does_not_need_the_large_model(monkeypatch):

@@ -10,7 +10,7 @@ from stepwatch.engines.language.sentence import Sentence
 
 # Log-odds for each of `clues`, by logistic regression.
 WEIGHTS = np.array([0.32, 0.24, 0.35, -0.64, 1.05, 2.25, 0.67, 1.05])
-OFFSET = -3.9  # Lowered from the fit, whose lines are wrong far more often than a run's.
+OFFSET = -3.4  # Lowered from the fit, whose lines are wrong far more often than a run's.
 
 CLEARED = -2.5  # The quick model's doubt, below which nothing more is asked.
 CLEARED_CHANCE = 0.01

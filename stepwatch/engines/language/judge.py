@@ -7,12 +7,13 @@ from stepwatch.engines.language.amounts import compare_amounts
 from stepwatch.engines.language.clues import chance_from_words
 from stepwatch.engines.language.comparison import Comparison, Difference
 from stepwatch.engines.language.differences import amount_differences, whole_difference, word_differences
-from stepwatch.engines.language.omissions import only_obeys, says_not_done
+from stepwatch.engines.language.entailment import doubt
+from stepwatch.engines.language.omissions import breaks_a_ban, only_obeys, says_not_done
 from stepwatch.engines.language.restating import LONGEST_PREMISE, premise, restate
 from stepwatch.engines.language.sentence import Sentence
 
 AS_WRITTEN = 0.005
-WRONG_AMOUNT = 0.97
+WRONG_AMOUNT = BAN_BROKEN = 0.97
 SURE = 0.99  # The most that is claimed from words.
 CANNOT_TELL = 0.4  # The most that is claimed of text that cannot be read whole, or is not English.
 HALF_TOLD = 0.3  # The other half may have been done and left unsaid.
@@ -29,6 +30,8 @@ def judge(step: Sentence, line: Sentence) -> Comparison:
         return Comparison(chance, differences=amount_differences(step, line, amounts))
     legible = step.in_english and line.in_english and not (step.is_cut or line.is_cut)
     legible = legible and len(asked) <= LONGEST_PREMISE + 1
+    if legible and breaks_a_ban(line, step) and doubt(asked, told) > 0:
+        return Comparison(BAN_BROKEN, differences=[whole_difference("negation", step, line)])
     # The models cannot reckon, and would object to a number that is right.
     chance = min(chance_from_words(step, line, asked, told), SURE if legible and not amounts.granted else CANNOT_TELL)
     if chance < HALF_TOLD and legible and (untold := untold_action(step, line, told)):

@@ -51,8 +51,17 @@ def only_obeys(line: Sentence, step: Sentence) -> bool:
     """Whether the line says no more than that a forbidden thing was not done."""
     told = [word for word in line.content if word not in line.doer and not _is_empty(word)]
     denied = denied_words(line)
-    is_a_ban = all(verb in denied_words(step) or _is_empty(verb) for verb in step.verbs)
-    return is_a_ban and obeys(line, step) and all(step.has(w) and (w.tag != "verb" or w in denied) for w in told)
+    return _is_a_ban(step) and obeys(line, step) and all(step.has(w) and (w.tag != "verb" or w in denied) for w in told)
+
+
+def breaks_a_ban(line: Sentence, step: Sentence) -> bool:
+    """Whether the line tells, undenied, all that the step forbids."""
+    forbidden = denied_words(step)
+    return bool(forbidden) and _is_a_ban(step) and not denials(line) and all(map(line.has, forbidden))
+
+
+def _is_a_ban(step: Sentence) -> bool:
+    return all(verb in denied_words(step) or _is_empty(verb) for verb in step.verbs)
 
 
 def says_not_done(line: Sentence, step: Sentence) -> bool:
