@@ -11,8 +11,7 @@ APT_TEST := $(APT_DEMO) gir1.2-gst-rtsp-server-1.0 espeak-ng
 APT_GET = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get -qq
 missing = $(filter-out $(shell dpkg-query -Wf '$${db:Status-Status}:$${Package}\n' | sed -n 's/^installed://p'),$(1))
 apt_install = $(if $(call missing,$(1)),$(APT_GET) update && $(APT_GET) install --no-install-recommends $(call missing,$(1)))
-# Python compiles only the modules that are used, which is far fewer than pip would.
-PIP_INSTALL := $(BIN)/python -m pip install --quiet --no-compile --editable
+PIP_INSTALL := $(BIN)/python -m pip install --quiet --editable
 
 .PHONY: demo install test test-reference lint apt-demo apt-test
 .NOTPARALLEL:
@@ -45,12 +44,14 @@ $(BIN)/pip:
 
 .venv/installed: pyproject.toml | $(BIN)/pip
 	$(PIP_INSTALL) .
+	$(BIN)/python -m compileall -q stepwatch
 	@touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
 	$(PIP_INSTALL) '.[dev]'
+	$(BIN)/python -m compileall -q stepwatch
 	@touch $@ .venv/installed
 
 .venv/installed-reference: .venv/installed-dev
-	$(PIP_INSTALL) '.[reference]'
+	$(BIN)/python -m pip install --quiet --no-compile --editable '.[reference]'
 	@touch $@

@@ -7,9 +7,8 @@ is taken off. Time is measured in typical steps, so that one set of constants se
 from __future__ import annotations
 
 import numpy as np
-from scipy.signal import lfilter
 
-from stepwatch.engines.arrays import Floats, Ints, stretches
+from stepwatch.engines.arrays import Floats, Ints, kernel, stretches
 
 MEMORY = 4.5  # typical steps, of the running mean
 WINDOW = 4.0  # typical steps either way, of the debrief's mean
@@ -39,9 +38,16 @@ class RunningMean:
 
 def less_local_mean(values: Floats, weights: Floats, tick: float, taught_weight: float) -> Floats:
     """Each row less the mean of those around it, earlier and later."""
+    sums = _nearby(np.column_stack([values * weights[:, None], weights]).astype(float), np.exp(-tick / WINDOW)) * tick
+    return values - sums[:, :-1] / (sums[:, -1:] + taught_weight + 1e-9)
 
-    def nearby(series: Floats) -> Floats:
-        decay = [1.0, -np.exp(-tick / WINDOW)]
-        return lfilter([tick], decay, series, axis=0) + lfilter([tick], decay, series[::-1], axis=0)[::-1]
 
-    return values - nearby(values * weights[:, None]) / (nearby(weights) + taught_weight + 1e-9)[:, None]
+@kernel
+def _nearby(series: Floats, decay: float) -> Floats:
+    """The sum of two exponential filters, one from each end."""
+    earlier, later = series.copy(), series.copy()
+    for row in range(1, len(series)):
+        for column in range(series.shape[1]):
+            earlier[row, column] += decay * earlier[row - 1, column]
+            later[-1 - row, column] += decay * later[-row, column]
+    return earlier + later

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import chi2
+from scipy.special import gammaincinv
 
 from stepwatch.engines.appearance.twins import ALIKE
 from stepwatch.engines.debrief.suspicions import calibrated
@@ -70,7 +70,7 @@ def false_alarm_sentence(trust: Trust, runs: int, false: int, *, tried: bool) ->
     if not runs:
         why = "No demonstration is a correct run" if tried else "There is only one demonstration"
         return f"{rule} {why}, so this rests on defaults, and nothing about false alarms has been measured."
-    bound = chi2.ppf(0.95, 2 * false + 2) / 2 / runs
+    bound = gammaincinv(false + 1, 0.95) / runs
     return (
         f"{rule} Left out of the teaching, {runs} correct demonstration{'s' * (runs != 1)} brought {false}. "
         f"That proves only a rate below {bound:.1f} a run (95% bound), and only for work as alike as they are."
