@@ -72,10 +72,10 @@ class Follower:
     def run(self, source: PathLike, *, realtime: bool = False, on_open: OnOpen | None = None) -> Report:
         """Follows one source to its end. Where it breaks off, `BrokenRunError` carries the stored report."""
         self._stopped_as, run, setup = None, secrets.token_hex(6), self._setups.of(str(source))
-        live, narrator = setup.begin(), Narrator(run, setup.graph, self._tell)
         recorder, described = Recorder(self._store, run, setup), bool(setup.interval) and reads_words(setup.model)
         words = words_for(str(source), descriptions=described) if self._speech or described else Words()
         self._source = setup.open(str(source), realtime=realtime, on_audio=words.on_audio)
+        live, narrator = setup.begin(), Narrator(run, setup.graph, self._tell)
         failure = None
         # The matrices here are small, and spare BLAS threads would only spin on the encoder's cores.
         with threadpool_limits(1, "blas"), words, self._source as opened:

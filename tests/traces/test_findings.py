@@ -165,3 +165,8 @@ def test_lines_at_one_time_keep_their_order(cli):
 def test_a_trace_in_another_language_accuses_nobody(debrief):
     report = debrief(["Das Vorderrad wurde ausgebaut.", "Sie zieht den alten Schlauch aus dem Reifen heraus."])
     assert (report["verdict"], report["findings"], "English" in report["reason"]) == ("inconclusive", [], True)
+
+
+def test_two_waits_with_no_lines_share_their_time(debrief):
+    wait = {"wait": True, "max_seconds": 1}
+    assert debrief(edited(old=[], thorns=[]), procedure=with_settings(old=wait, thorns=wait))["findings"] == []

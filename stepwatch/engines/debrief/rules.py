@@ -174,7 +174,8 @@ class Reading:
             if step.wait and self.timed(step):
                 start, end = self.place_of(step)
                 # Other unseen steps in the same stretch take time too, and an earlier wait needs its own.
-                others = [o for o in self._graph.unfollowed if o is not step and self.place_of(o) == (start, end)]
+                unseen = (o for o in self._graph.procedure.steps if not (o.visible and o.id in self._graph.index))
+                others = [o for o in unseen if o is not step and self.place_of(o) == (start, end)]
                 needs = self._graph.procedure.prerequisites[step.id]
                 start += sum(o.min_seconds or 0 for o in others if o.wait and o.id in needs and not o.optional)
                 mistake = timing_mistake(step, Attempt(min(start, end), end, max(end - start, 0), ()))

@@ -110,7 +110,7 @@ class TraceReading(Reading):
         index, step = self._act_at[position], self._graph.steps[visit.step]
         if self._mends(index) or self._acts[index].wording.continued:
             return 0.0
-        if not self._differs(index) and self._difference(earlier.positions):
+        if not self._differs(index) and self._differs(self._act_at[earlier.positions[-1]]):
             return REDONE_CHANCE
         if says_again(self._acts[index].wording.action, step.text):
             return SAID_AGAIN_CHANCE
