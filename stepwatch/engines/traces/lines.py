@@ -12,7 +12,7 @@ from stepwatch.engines.arrays import Flags, Floats
 from stepwatch.engines.debrief.mistake import Form, Mistake
 from stepwatch.engines.graph import StepGraph
 from stepwatch.engines.language import Comparison, StepReader, correction_chance
-from stepwatch.engines.traces.wording import Wording, clauses_of, is_prohibition, without_counts, wording_of
+from stepwatch.engines.traces.wording import Wording, clauses_of, is_prohibition, spells_out, without_counts, wording_of
 from stepwatch.engines.tracking.states import Moves
 from stepwatch.protocols.line import Line
 from stepwatch.protocols.procedure import Step
@@ -24,6 +24,8 @@ REPEATABLE_ONE_ACT_CHANCE = 0.5
 MOST_NATS = 25.0  # no single act is believed beyond this
 PLAINLY = 0.9  # the chance from which words alone name a step
 MOST_CLAUSES = 4
+APART_NATS = 4.0  # by which each clause must fit its own step better than the others'
+AS_WRITTEN = 0.1  # the chance of a difference, below which a clause is plainly its step
 REMEMBERED = 10_000
 FORMS = {"wrong_execution": Form.DIFFERENT, "substitution": Form.OTHER_ACTION, "deletion": Form.DENIED}
 MEASURED_ROLES = "amount", "time", "temperature"
@@ -91,9 +93,12 @@ class LineReader:
     def _are_separate_steps(self, parts: list[Act]) -> bool:
         """Whether each is its own step, done as written, and no part of another's."""
         steps = [part.best for part in parts]
-        return len({*steps, len(self._steps)}) > len(parts) and all(
-            (self.compare(step, part).chance < 0.5) == (step == part.best) for step in steps for part in parts
-        )
+        if len({*steps, len(self._steps)}) <= len(parts):
+            return False
+        if not all(spells_out(part.wording.action, self._steps[part.best].text) for part in parts):
+            return False
+        apart = all(part.scores[step] < -APART_NATS for part in parts for step in steps if step != part.best)
+        return apart and all(self.compare(part.best, part).chance < AS_WRITTEN for part in parts)
 
     def _score(self, action: str) -> Floats:
         return np.maximum(self._reader.log_likelihoods(action), -MOST_NATS)

@@ -84,5 +84,15 @@ def is_prohibition(step_text: str) -> bool:
 
 def may_concern(action: str, mistaken: str) -> bool:
     """Whether a line speaks of a mistake, or of something in the `mistaken` words."""
-    beginnings = ({word[:4] for word in re.findall(r"\w{4,}", text.lower())} for text in (action, mistaken))
-    return bool(_SAYS_MISTAKE.search(action) or set.intersection(*beginnings))
+    return bool(_SAYS_MISTAKE.search(action) or _beginnings(action) & _beginnings(mistaken))
+
+
+def spells_out(clause: str, step_text: str) -> bool:
+    """Whether a clause has nearly all of a step's words. A scrap such as "and removed it" fits too many steps."""
+    wanted = _beginnings(step_text)
+    return len(clause.split()) > 2 and len(wanted & _beginnings(clause)) >= 0.75 * max(len(wanted), 1)
+
+
+def _beginnings(text: str) -> set[str]:
+    """Of the longer words, so that their endings do not matter."""
+    return {word[:4] for word in re.findall(r"\w{4,}", text.lower())}
