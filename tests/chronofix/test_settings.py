@@ -42,7 +42,7 @@ def test_a_value_of_the_wrong_type_is_refused(values):
 
 
 def test_the_docs_give_every_setting_with_its_default():
-    page = (Path(__file__).parents[2] / "docs" / "chronofix.md").read_text()
+    page = (Path(__file__).parents[2] / "docs" / "chronofix.md").read_text().partition("## Results")[0]
     defaults = dict(re.findall(r"^\| `(\w+)` \| `([^`]+)` \|", page, re.MULTILINE))
     assert defaults.keys() == Settings().to_dict().keys()
     assert Settings.parse(f"{name}={value}" for name, value in defaults.items()) == Settings()
