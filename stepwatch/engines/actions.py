@@ -9,10 +9,9 @@ import numpy as np
 from stepwatch.engines.arrays import Floats
 from stepwatch.engines.chronofix.features import Actions, average_frames
 from stepwatch.engines.chronofix.settings import Settings
+from stepwatch.engines.debrief.rules import Span
 from stepwatch.engines.language import load_sentence_encoder, represent
 from stepwatch.protocols.line import Line
-
-Span = tuple[float, float]
 
 
 def embed_texts(texts: Sequence[str], settings: Settings) -> Floats:

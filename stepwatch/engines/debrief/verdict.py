@@ -36,9 +36,9 @@ NOTHING_OBSERVED = Conclusion("inconclusive", "Nothing was observed.")
 class Doubts:
     """What the source of the evidence has against it."""
 
-    distrust: str | None = None  # why nothing at all can be held against the run
+    distrust: str | None  # why nothing at all can be held against the run
+    obstacle: Callable[[Mistake], str]  # why one mistake cannot be shown, however likely it seems
     gap: str | None = None  # why it cannot be passed, though what was observed stands
-    obstacle: Callable[[Mistake], str] = lambda mistake: ""  # why one mistake cannot be shown, however likely it seems
     unrecognised: str = "the camera does not recognise it reliably"  # why a followed step may not be verified
 
 

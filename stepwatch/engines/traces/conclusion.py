@@ -25,10 +25,15 @@ from stepwatch.protocols.report import Segment
 TIE_BREAK = 0.01  # seconds
 
 
-def done_acts(lines: Sequence[Line], model: TraceModel, graph: StepGraph) -> list[Act]:
+def told_acts(lines: Sequence[Line], model: TraceModel, graph: StepGraph) -> list[Act]:
+    reader = reader_for(graph, model.representation)
+    return [act for line in lines for act in reader.acts(line)]
+
+
+def done_acts(told: Sequence[Act]) -> list[Act]:
     """Plans are left out. Acts that are points at one time keep their written order."""
     acts: list[Act] = []
-    for act in (act for line in lines for act in reader_for(graph, model.representation).acts(line)):
+    for act in told:
         if acts and act.line.end == act.line.start <= acts[-1].line.start:
             moment = round(acts[-1].line.start + TIE_BREAK, 2)
             act = act._replace(line=Line(moment, moment, act.line.text))
@@ -64,10 +69,10 @@ def weigh_trace(
 def conclude_trace(
     lines: Sequence[Line], model: TraceModel, graph: StepGraph, *, finished: bool, confirmed: Set[str]
 ) -> Conclusion:
-    if not (acts := done_acts(lines, model, graph)):
+    told = told_acts(lines, model, graph)
+    if not (acts := done_acts(told)):
         return NOTHING_OBSERVED
     weighing, segments = weigh_trace(acts, model, graph, finished=finished)
-    told = (act for line in lines for act in reader_for(graph, model.representation).acts(line))
     planned = {graph.ids[act.best] for act in told if act.wording.planned and act.best < len(graph)}
 
     def obstacle(mistake: Mistake) -> str:

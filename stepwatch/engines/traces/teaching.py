@@ -14,7 +14,7 @@ from stepwatch.engines.model import TraceModel, Trust
 from stepwatch.engines.teaching.budget import flagged, threshold_for
 from stepwatch.engines.teaching.coaching import RELIABLE, Coaching, StepGrade, false_alarm_sentence
 from stepwatch.engines.teaching.fitting import UNKNOWN_SECONDS
-from stepwatch.engines.traces.conclusion import done_acts, weigh_trace
+from stepwatch.engines.traces.conclusion import done_acts, told_acts, weigh_trace
 from stepwatch.protocols.errors import ModelError
 from stepwatch.protocols.line import Line
 from stepwatch.protocols.report import Segment
@@ -46,7 +46,7 @@ def teach_traces(
     false: list[float] = []
     confusion = np.zeros((len(graph), len(graph) + 1))
     for lines, given in zip(traces, labels, strict=True):
-        if not (acts := done_acts(lines, model, graph)):
+        if not (acts := done_acts(told_acts(lines, model, graph))):
             raise ModelError(f"demonstration {len(labelled) + 1} tells of nothing that was done")
         weighing, segments = weigh_trace(acts, model, graph, finished=True)
         labels_here = segments if given is None else given
