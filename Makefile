@@ -7,7 +7,7 @@ APT_RUN := gir1.2-gstreamer-1.0 gstreamer1.0-plugins-base gstreamer1.0-plugins-g
 	gstreamer1.0-libav
 APT_VLM := g++ cmake
 APT_DEMO := $(APT_BUILD) $(APT_RUN) gstreamer1.0-plugins-ugly
-APT_TEST := $(APT_DEMO) gir1.2-gst-rtsp-server-1.0 espeak-ng mosquitto openssl systemd $(APT_VLM) \
+APT_TEST := $(APT_DEMO) gir1.2-gst-rtsp-server-1.0 chromium espeak-ng mosquitto openssl systemd $(APT_VLM) \
 	$(if $(shell command -v npm),,nodejs npm)
 
 APT_GET = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get -qq

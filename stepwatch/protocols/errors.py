@@ -39,6 +39,10 @@ class StorageError(StepwatchError):
     """The database cannot be used, or lacks what was asked for."""
 
 
+class NotFoundError(StorageError):
+    """There is no run, picture, lesson or task of that name."""
+
+
 class WireError(StepwatchError):
     """Events cannot be published or received."""
 

@@ -1,33 +1,22 @@
-"""Debriefs in a process of their own, where they share no interpreter lock with the cameras and may crash alone.
-
-Each request and each answer is one line of JSON.
-"""
+"""Debriefs in a process of their own."""
 
 from __future__ import annotations
 
 import json
-import os
-import queue
 import select
 import signal
 import subprocess
-import sys
-import threading
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from stepwatch.runtime import children
 from stepwatch.runtime.loops import describe
 from stepwatch.storage.database import may_pass
 from stepwatch.storage.jobs import Job
 
 LONGEST_JOB = 3600.0  # seconds
-NICENESS = 10
-# With our own path, and not the working folder, whose files could stand in for any module.
-# A group of its own keeps Ctrl-C away. In a session of its own, Linux would schedule its VLM as tracking's equal.
-PROGRAM = f"import os, sys; os.setpgrp(); sys.path[:] = sys.argv[3:]; from {__name__} import main; main(*sys.argv[1:3])"
 
 
 class Outcome(NamedTuple):
@@ -39,7 +28,7 @@ class Worker:
     """The station's side. The process is started when it is needed, and again after it has died."""
 
     def __init__(self, database: Path, vlm: bool | str) -> None:
-        self._command = [sys.executable, "-c", PROGRAM, str(database.absolute()), json.dumps(vlm), *sys.path]
+        self._arguments = str(database.absolute()), json.dumps(vlm)
         self._process: subprocess.Popen[bytes] | None = None
         self._deadline = 0.0
 
@@ -47,7 +36,7 @@ class Worker:
         """The VLM is given until then, on the monotonic clock, which both processes share."""
         if not self._process or self._process.poll() is not None:
             self.close()
-            self._process = subprocess.Popen(self._command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
+            self._process = children.start(__name__, *self._arguments)
         assert self._process.stdin
         self._deadline = time.monotonic() + LONGEST_JOB
         with suppress(BrokenPipeError):  # `outcome` tells of its death
@@ -74,12 +63,8 @@ class Worker:
 
 
 def main(database: str, vlm: str) -> None:
-    os.nice(NICENESS)
     signal.signal(signal.SIGTERM, lambda *_: None)  # systemd signals the whole group, and the last debriefs are to come
-    answers = os.fdopen(os.dup(1), "w")
-    os.dup2(2, 1)  # whatever a library prints is no answer
-    requests: queue.SimpleQueue[tuple[float, Job]] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=[requests.put], daemon=True).start()
+    parent = children.Parent()
 
     from threadpoolctl import threadpool_limits
 
@@ -89,20 +74,12 @@ def main(database: str, vlm: str) -> None:
 
     with threadpool_limits(1, "blas"):
         while True:
-            ask_until, job = requests.get()
+            ask_until, *fields = parent.request()
+            job = Job(*fields)
             try:
                 with Store(database, create=False) as store, hurried_vlm(json.loads(vlm), ask_until) as asked:
                     (debrief_once if job.revision == 1 else debrief_stored)(store, job.run, asked)
                 outcome = Outcome(None)
             except Exception as error:
                 outcome = Outcome(describe(error), may_pass(error))
-            print(json.dumps(outcome), file=answers, flush=True)
-
-
-def _listen(take: Callable[[tuple[float, Job]], None]) -> None:
-    try:
-        for line in sys.stdin:
-            ask_until, *job = json.loads(line)
-            take((ask_until, Job(*job)))
-    finally:
-        os._exit(0)  # the station has died, and the next one will do the job
+            parent.tell(outcome)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from stepwatch.protocols.errors import StorageError
 from stepwatch.storage.database import Database
-from stepwatch.storage.schema import advice, events, jobs, kept, runs, states
+from stepwatch.storage.schema import advice, events, history, jobs, kept, lessons, looks, reviews, runs, states
 
 APPLICATION_ID = int.from_bytes(b"STPW", "big")
 
 MIGRATIONS: list[tuple[str, ...]] = [
     runs.STATEMENTS,
     (*advice.STATEMENTS, *states.STATEMENTS, *events.STATEMENTS, *jobs.STATEMENTS, *kept.STATEMENTS),
+    (*reviews.STATEMENTS, *lessons.STATEMENTS, *looks.STATEMENTS, *history.STATEMENTS),
 ]
 
 

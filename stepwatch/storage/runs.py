@@ -7,7 +7,7 @@ import json
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from stepwatch.protocols.errors import StorageError
+from stepwatch.protocols.errors import NotFoundError, StorageError
 from stepwatch.protocols.line import Line
 from stepwatch.protocols.procedure import Procedure, Step
 from stepwatch.protocols.report import Status
@@ -100,7 +100,7 @@ def resolve_run(database: Database, text: str) -> str:
 
 
 def _no_such_run(database: Database, run: str) -> StorageError:
-    return StorageError(f"{database.path}: no run {run!r}; `stepwatch report` lists them")
+    return NotFoundError(f"{database.path}: no run {run!r}; `stepwatch report` lists them")
 
 
 def load_run(database: Database, run: str) -> StoredRun:

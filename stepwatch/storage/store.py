@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from stepwatch.protocols.errors import StorageError
+from stepwatch.protocols.errors import NotFoundError, StorageError
 from stepwatch.protocols.line import Line
 from stepwatch.protocols.procedure import Procedure
 from stepwatch.protocols.report import Report, Status
@@ -163,7 +163,7 @@ class Store:
     def keyframe(self, id: int) -> bytes:
         rows = self.database.rows("SELECT jpeg FROM keyframes WHERE id = ?", id)
         if not rows:
-            raise StorageError(f"{self.path}: no keyframe {id}")
+            raise NotFoundError(f"{self.path}: no keyframe {id}")
         return rows[0]["jpeg"]
 
     def load_run(self, run: str) -> runs.StoredRun:

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from stepwatch.tools.cli.words import clock
+from stepwatch.protocols.display import clock
 
 
 @pytest.fixture

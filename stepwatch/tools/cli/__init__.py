@@ -33,7 +33,7 @@ class Commands(click.Group):
 
 
 def _failure(message: str) -> click.ClickException:
-    from stepwatch.tools.cli.words import printable
+    from stepwatch.protocols.display import printable
 
     return click.ClickException(printable(message))
 

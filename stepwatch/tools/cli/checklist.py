@@ -6,8 +6,8 @@ from rich.console import Console, Group, RenderableType
 from rich.live import Live
 
 from stepwatch.protocols import events
+from stepwatch.protocols.display import clock
 from stepwatch.tools.cli.report_view import plain
-from stepwatch.tools.cli.words import clock
 
 MOST_MESSAGES = 4
 OTHER_LINES = MOST_MESSAGES + 4

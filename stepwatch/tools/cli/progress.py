@@ -5,7 +5,7 @@ from __future__ import annotations
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from stepwatch.tools.cli.words import printable
+from stepwatch.protocols.display import printable
 
 
 class FileProgress:

@@ -9,8 +9,9 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from stepwatch.protocols.display import clock, printable
 from stepwatch.protocols.report import Finding, Report, Segment
-from stepwatch.tools.cli.words import VERDICT_COLOURS, clock, printable
+from stepwatch.tools.cli.words import VERDICT_COLOURS
 
 WIDEST_BAR = 40
 

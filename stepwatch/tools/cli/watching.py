@@ -15,13 +15,13 @@ from stepwatch.pipelines.following import Follower
 from stepwatch.pipelines.narration import OnEvent
 from stepwatch.pipelines.sources.source import Source
 from stepwatch.pipelines.sources.traces import TypedTrace
+from stepwatch.protocols.display import printable
 from stepwatch.protocols.errors import StepwatchError
 from stepwatch.protocols.events import Event, RunEnded
 from stepwatch.protocols.report import Report
 from stepwatch.tools.cli import keyboard
 from stepwatch.tools.cli.checklist import Checklist
 from stepwatch.tools.cli.progress import FileProgress
-from stepwatch.tools.cli.words import printable
 
 SIGNALS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
 EVENT_OPENING = b'{"type": '

@@ -22,7 +22,7 @@ def command(run: str, question: str, db: Path, vlm_model: str | None, as_json: b
     RUN is a run's id, the beginning of it, or `last`. The question may name a step, or a time such as 1:30.
     """
     from stepwatch.pipelines.asking import ask
-    from stepwatch.tools.cli.words import clock, printable
+    from stepwatch.protocols.display import clock, printable
 
     reply = ask(run, question, db=db, vlm=vlm_model)
     if as_json:

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from stepwatch.tools.cli.words import clock, printable
+from stepwatch.protocols.display import clock, printable
 
 CAMERA_COLUMNS = ("state", "procedure", "run", "step", "runs", "frames", "dropped_frames", "reconnections")
 CONNECTION = (

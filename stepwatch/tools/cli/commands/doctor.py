@@ -23,7 +23,7 @@ def command(camera: str | None, db: Path, build: bool, as_json: bool) -> None:
 
     Tries CAMERA, or else a local /dev/video device. Exits with 1 if it finds a problem.
     """
-    from stepwatch.tools.cli.words import printable
+    from stepwatch.protocols.display import printable
     from stepwatch.tools.doctor import examine
     from stepwatch.tools.doctor.check import PROBLEM
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
+from stepwatch.protocols.display import printable
 from stepwatch.tools.cli.options import database_option
-from stepwatch.tools.cli.words import printable
 
 
 @click.command("forget")

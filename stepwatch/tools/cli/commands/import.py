@@ -16,10 +16,10 @@ def command(file: Path, out: Path | None) -> None:
     It is written as YAML to edit. Standard error says what was left out and what was proposed.
     """
     from stepwatch.pipelines.files import check_output, write_whole
+    from stepwatch.protocols.display import printable
     from stepwatch.protocols.errors import StepwatchError
     from stepwatch.protocols.procedure.reader import KINDS, SAVE_AS, import_procedure
     from stepwatch.protocols.procedure.writer import to_yaml
-    from stepwatch.tools.cli.words import printable
 
     procedure, remarks = import_procedure(file)
     content = to_yaml(procedure).encode()

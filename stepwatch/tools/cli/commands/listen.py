@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from stepwatch.protocols import events
-from stepwatch.tools.cli.words import clock, printable
+from stepwatch.protocols.display import clock, printable
 
 
 @click.command("listen")

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 
 import click
 
+from stepwatch.protocols.display import clock, printable
 from stepwatch.protocols.report import Report
 from stepwatch.tools.cli.options import database_option, json_option
-from stepwatch.tools.cli.words import VERDICT_COLOURS, clock, printable, show_report
+from stepwatch.tools.cli.words import VERDICT_COLOURS, show_report
 
 if TYPE_CHECKING:
     from stepwatch.storage import Store

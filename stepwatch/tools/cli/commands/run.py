@@ -59,8 +59,9 @@ def command(
     from stepwatch.pipelines.files import PathLike, check_output
     from stepwatch.pipelines.following import Follower
     from stepwatch.pipelines.sources.mistaken import refuse_if_mistaken
+    from stepwatch.protocols.display import printable
     from stepwatch.tools.cli.watching import Watching, takes_events
-    from stepwatch.tools.cli.words import printable, show_report
+    from stepwatch.tools.cli.words import show_report
 
     if model is None:  # now, since a model given as a source would be followed by a large download
         for source in sources:

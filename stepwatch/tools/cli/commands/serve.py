@@ -7,8 +7,8 @@ from pathlib import Path
 
 import click
 
+from stepwatch.protocols.display import printable
 from stepwatch.protocols.errors import StationError
-from stepwatch.tools.cli.words import printable
 
 SIGNALS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
 

@@ -10,7 +10,7 @@ from typing import TypeVar
 from matplotlib import style
 from matplotlib.figure import Figure
 
-from stepwatch.tools.cli.words import printable
+from stepwatch.protocols.display import printable
 
 Subject = TypeVar("Subject")
 

@@ -1,0 +1,5 @@
+"""The live page."""
+
+from fastapi import APIRouter
+
+api, pages = APIRouter(tags=["Live"]), APIRouter()

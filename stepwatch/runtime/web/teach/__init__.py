@@ -1,0 +1,5 @@
+"""The teach page."""
+
+from fastapi import APIRouter
+
+api, pages = APIRouter(tags=["Teach"]), APIRouter()

@@ -1,0 +1,3 @@
+"""History."""
+
+STATEMENTS: tuple[str, ...] = ()

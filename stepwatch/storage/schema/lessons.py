@@ -1,0 +1,3 @@
+"""Lessons."""
+
+STATEMENTS: tuple[str, ...] = ()

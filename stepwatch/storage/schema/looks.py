@@ -1,0 +1,3 @@
+"""Looks."""
+
+STATEMENTS: tuple[str, ...] = ()

@@ -1,0 +1,3 @@
+"""Reviews."""
+
+STATEMENTS: tuple[str, ...] = ()
