@@ -8,7 +8,8 @@ import pytest
 from stepwatch.engines.vlm import client, files
 from stepwatch.engines.vlm.process import ModelProcess
 from stepwatch.protocols.errors import VlmError
-from stepwatch.runtime.debrief_worker import NICENESS, Outcome, Worker
+from stepwatch.runtime.children import NICENESS
+from stepwatch.runtime.debrief_worker import Outcome, Worker
 from stepwatch.runtime.debriefs import Debriefs
 from stepwatch.runtime.hurried_vlm import hurried_vlm
 from stepwatch.storage import Store, jobs
