@@ -1,21 +1,25 @@
-"""Rows of text out of separated values and workbooks, for procedures and step times alike."""
+"""Rows of text out of separated values and workbooks, for procedures and step times alike, and text into them."""
 
 from __future__ import annotations
 
 import csv
 import datetime
 import io
+import re
 import unicodedata
 import warnings
 import zipfile
 from typing import Any, NamedTuple
 
+from stepwatch.protocols.display import printable
 from stepwatch.protocols.procedure.problems import Problem
 
 SEPARATORS = ",;\t|"
 MAX_UNPACKED_BYTES = 20_000_000
 MAX_ROWS = 100_000  # in all of a workbook's sheets
 MAX_COLUMNS = 100  # those further right are not looked at
+# Where the decimal sign is a comma, a spreadsheet begins a new cell at a semicolon, even within our quotes.
+FORMULA = re.compile(r"""(?:^|(?<=;))(?=[ "]*[=+\-@\uff1d\uff0b\uff0d\uff20])""")
 
 
 class Row(NamedTuple):
@@ -24,6 +28,11 @@ class Row(NamedTuple):
 
     def cell(self, place: int | None) -> str:
         return self.cells[place] if place is not None and place < len(self.cells) else ""
+
+
+def safe_cell(text: str) -> str:
+    """On one line, with an apostrophe before whatever a spreadsheet would take for a formula."""
+    return FORMULA.sub("'", printable(" ".join(text.split())))
 
 
 def decoded(data: bytes) -> str:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from typing import NamedTuple
 
 from stepwatch.protocols.errors import StorageError
+from stepwatch.protocols.procedure import Procedure
 from stepwatch.protocols.report import Check, Difference, Finding, Gap, Report, Segment, StateSpan, Status, Verdict
 from stepwatch.storage.database import Database, Row
 from stepwatch.storage.liveness import true_status
@@ -36,7 +37,10 @@ RUNS_WITH_REPORTS = """
 """
 LISTING = """
     SELECT number, id, started_at, runs.duration, runs.status, verdict,
-        (SELECT count(*) FROM findings WHERE run = runs.id AND revision = reports.revision), name, source
+        (SELECT count(*) FROM findings WHERE run = runs.id AND revision = reports.revision),
+        (SELECT count(*) FROM latest_reviews AS review WHERE run = runs.id AND decision = 'dismissed' AND finding IN
+            (SELECT id FROM findings WHERE run = runs.id AND revision = reports.revision)) AS dismissed,
+        name, source
     FROM runs
     JOIN procedures ON procedures.hash = procedure_hash
     LEFT JOIN reports ON reports.run = id AND revision = (SELECT max(revision) FROM reports WHERE run = id)
@@ -51,8 +55,16 @@ class Listed(NamedTuple):
     status: Status
     verdict: Verdict | None  # None until it is debriefed
     findings: int
+    dismissed: int  # of those, in review
     procedure: str
     source: str
+
+
+@dataclass(frozen=True)
+class Revision:
+    revision: int
+    made_at: str
+    verdict: Verdict
 
 
 def save_report(database: Database, report: Report, *, only_first: bool = False) -> Report:
@@ -95,6 +107,16 @@ def listing(database: Database) -> Iterator[Listed]:
         for row in page:
             _, run, started_at, duration, status, *rest = row.values()
             yield Listed(run, started_at, duration, true_status(database, run, status), *rest)
+
+
+def revisions_of(database: Database, run: str) -> list[Revision]:
+    rows = database.rows("SELECT revision, made_at, verdict FROM reports WHERE run = ? ORDER BY revision", run)
+    return [Revision(**row) for row in rows]
+
+
+def procedure_of(database: Database, run: str) -> Procedure:
+    (row,) = database.rows("SELECT definition FROM procedures WHERE hash = ?", run_row(database, run)["procedure_hash"])
+    return Procedure.from_dict(json.loads(row["definition"]))
 
 
 def _latest_revision(database: Database, run: str) -> int:

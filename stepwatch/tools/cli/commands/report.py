@@ -56,14 +56,14 @@ def _lines(store: Store) -> Iterator[str]:
     from stepwatch.storage.reports import listing
 
     verdicts = {name: click.style(f"{name:<12}", colour, bold=True) for name, colour in VERDICT_COLOURS.items()}
-    for run, started_at, duration, status, verdict, found, procedure, source in listing(store.database):
+    for run, started_at, duration, status, verdict, found, dismissed, procedure, source in listing(store.database):
         if verdict is None and status != "running":
             report = _debriefed(store, run)
             verdict, found = report.verdict, len(report.findings)
         yield (
             printable(f"{run}  {started_at}  {clock(duration):>9}  {status:<11}  ")
             + verdicts[verdict or "inconclusive"]
-            + printable(f"  {found} found  {procedure}  {source}")
+            + printable(f"  {found} found{f', {dismissed} dismissed' * bool(dismissed)}  {procedure}  {source}")
         )
 
 
