@@ -1,0 +1,3 @@
+"""Several runs of one task, set side by side."""
+
+MOST_RUNS = 12

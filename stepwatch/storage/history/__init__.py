@@ -1,0 +1,1 @@
+"""Many runs at once: choosing some, listing them, and their figures."""
