@@ -186,9 +186,9 @@ trades:
     surface: the bench
     stuff: the workpiece
     extras:
-      - [Spray lubricant over {it}, Wipe the lubricant off]
-      - [Stick a strip of masking tape on {it}, Peel the masking tape off]
-      - [Scribble on {it} with a marker pen, Rub the marker off]
+      - ["Spray lubricant over {it}", "Wipe the lubricant off"]
+      - ["Stick a strip of masking tape on {it}", "Peel the masking tape off"]
+      - ["Scribble on {it} with a marker pen", "Rub the marker off"]
       - [Tip a box of spare parts out onto the bench, Put the spare parts back in their box]
       - [Stand a mug of tea in the middle of the bench, Take the mug of tea away]
   kitchen:
@@ -208,9 +208,9 @@ trades:
     surface: the bench
     stuff: the sample
     extras:
-      - [Put {it} under the ultraviolet lamp, Take {it} out from under the lamp]
+      - ["Put {it} under the ultraviolet lamp", "Take {it} out from under the lamp"]
       - [Spray bleach over the rack, Wipe the bleach off the rack]
-      - [Stand {it} on the windowsill in the sun, Fetch {it} back from the windowsill]
+      - ["Stand {it} on the windowsill in the sun", "Fetch {it} back from the windowsill"]
       - [Switch the sonicator on, Switch the sonicator back off]
 
 # Words that people mix up. A wrong thing or quality stays wrong in later steps; a manner does not.
