@@ -43,6 +43,10 @@ class NotFoundError(StorageError):
     """There is no run, picture, lesson or task of that name."""
 
 
+class ComparisonError(StepwatchError):
+    """Runs cannot be compared: they are too few or too many, or of different procedures."""
+
+
 class WireError(StepwatchError):
     """Events cannot be published or received."""
 
