@@ -3,22 +3,18 @@
 from __future__ import annotations
 
 import os
-import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from stepwatch.protocols.errors import StepwatchError
+from stepwatch.protocols.replacing import replacing
 
 PathLike = str | os.PathLike[str]
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    """Either the old file or the whole new one is there afterwards."""
-    path = path.resolve()  # so that a link stays a link
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".stepwatch-") as scratch:
-        draft = Path(scratch, "draft")
+    with replacing(path) as draft:
         draft.write_bytes(content)
-        draft.replace(path)
 
 
 def check_output(path: PathLike, inputs: Iterable[PathLike], kind: str, is_of_kind: Callable[[Path], bool]) -> Path:

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import itertools
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from stepwatch.protocols.errors import StationError, StorageError
+from stepwatch.protocols.replacing import replacing
 from stepwatch.storage.database import Database
 from stepwatch.storage.liveness import station_lock, true_status
 from stepwatch.storage.migrations import APPLICATION_ID, schema_version
@@ -26,7 +25,6 @@ def back_up(database: Path, copy: Path) -> None:
     with closing(Database(database, create=False)) as source, _draft(copy) as draft:
         schema_version(source)
         source.execute("VACUUM INTO ?", str(draft))
-        _put(draft, copy.resolve())
 
 
 def is_backup(path: Path) -> bool:
@@ -46,7 +44,6 @@ def restore(copy: Path, database: Path) -> Path | None:
             _check_into(copy, draft)
             _refuse_if_written(database)
             earlier = _set_aside(database)
-            _put(draft, database)
     except StationError as error:
         raise StorageError(f"{error}; stop it first") from error
     return earlier
@@ -89,14 +86,7 @@ def _set_aside(database: Path) -> Path | None:
 @contextmanager
 def _draft(path: Path) -> Iterator[Path]:
     try:
-        with TemporaryDirectory(dir=path.resolve().parent, prefix=".stepwatch-") as folder:
-            yield Path(folder, "draft")
+        with replacing(path, private=True) as draft:
+            yield draft
     except OSError as error:
         raise StorageError(f"{error.filename or path}: {error.strerror}") from error
-
-
-def _put(draft: Path, path: Path) -> None:
-    draft.chmod(0o600)
-    with draft.open("rb") as file:
-        os.fsync(file.fileno())
-    draft.replace(path)

@@ -6,13 +6,13 @@ import shutil
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from zipfile import BadZipFile, ZipFile, is_zipfile
 
 from stepwatch.engines.encoders.cache import checkpoint_folder, download_folder, sha256_of
 from stepwatch.engines.encoders.catalog import ENCODERS, spec_of
 from stepwatch.engines.encoders.catalog.spec import EncoderSpec
 from stepwatch.protocols.errors import EncoderError
+from stepwatch.protocols.replacing import replacing
 
 MARK = b"stepwatch models\n"  # the archive's comment; the models' names follow
 
@@ -26,12 +26,10 @@ def export_models(names: Iterable[str], path: Path) -> None:
         for folder in [checkpoint_folder(spec)]
         for file, digest in spec.sha256_by_file.items()
     }
-    with TemporaryDirectory(dir=path.resolve().parent, prefix=".stepwatch-") as scratch:
-        with ZipFile(draft := Path(scratch, "draft"), "w", strict_timestamps=False) as archive:
-            archive.comment = MARK + " ".join(spec.name for spec in specs).encode()
-            for digest, file in files.items():
-                archive.write(file, digest)
-        draft.replace(path.resolve())
+    with replacing(path) as draft, ZipFile(draft, "w", strict_timestamps=False) as archive:
+        archive.comment = MARK + " ".join(spec.name for spec in specs).encode()
+        for digest, file in files.items():
+            archive.write(file, digest)
 
 
 def is_export(path: Path) -> bool:
@@ -62,9 +60,8 @@ def _unpack(archive: ZipFile, spec: EncoderSpec) -> None:
     for file, digest in spec.sha256_by_file.items():
         target = download_folder(spec) / file
         target.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=target.parent) as scratch, archive.open(digest) as packed:
-            with (draft := Path(scratch, "draft")).open("wb") as unpacked:
+        with replacing(target) as draft, archive.open(digest) as packed:
+            with draft.open("wb") as unpacked:
                 shutil.copyfileobj(packed, unpacked)
             if sha256_of(draft) != digest:
                 raise BadZipFile(f"{file} of {spec.name} does not match its checksum")
-            draft.replace(target)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from stepwatch.engines.encoders.cache import CHECKSUM_FILE
 from stepwatch.engines.encoders.gpu.kernel import SOURCE
+from stepwatch.protocols.replacing import replacing
 
 ENGINE_FORMAT = 1  # Raise it whenever the rewriting, the build's settings or the check change.
 DIGEST_BYTES = 32
@@ -35,12 +35,8 @@ class EngineStore:
 
     def write(self, name: str, content: bytes) -> bytes:
         self.folder.mkdir(parents=True, exist_ok=True)
-        unfinished = self.folder / "unfinished"
-        with unfinished.open("wb") as file:
+        with replacing(self.folder / name) as draft, draft.open("wb") as file:
             file.writelines([hashlib.sha256(content).digest(), content])
-            file.flush()
-            os.fsync(file.fileno())
-        unfinished.replace(self.folder / name)
         return content
 
     def delete(self, name: str) -> None:
