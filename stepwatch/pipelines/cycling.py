@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from stepwatch.engines.cycles.scenes import REMEMBERED
-from stepwatch.engines.cycles.splitter import Begin, End, Splitter
+from stepwatch.engines.cycles.splitter import Begin, End, Followed, Splitter
 from stepwatch.engines.sample import Sample
 from stepwatch.pipelines.handover import Handover
 from stepwatch.pipelines.run import Run
@@ -17,7 +17,7 @@ from stepwatch.protocols.errors import StationError
 from stepwatch.protocols.line import Line
 from stepwatch.protocols.report import Status
 
-PICTURE_BYTES = 2**25  # of the remembered samples, the latest keep their pixels
+PICTURE_BYTES = 2**26  # of the remembered samples, the latest keep their pixels
 SLOWED = 3  # while the next cycle may have begun, the run takes one sample for this many that arrive
 MOST_HELD = 120
 INSTANT = 1e-6  # seconds; the sample at a boundary is the next run's
@@ -43,12 +43,17 @@ class Cycler:
         idle_seconds: float | None = None,
         dropped: Callable[[], int] = lambda: 0,
         recorded: bool = False,
+        retiring: Callable[[], bool] = lambda: False,
     ) -> None:
-        """A `recorded` stream is known to start before the work does."""
+        """A `recorded` stream is known to start before the work does.
+
+        Once it is `retiring`, no further cycle begins by itself, and it is to be replaced when it has no run.
+        """
         self._setups, self._open_run, self._on_end, self._dropped = dict(setups), open_run, on_end, dropped
-        followed = {name: (setup.model, setup.graph) for name, setup in setups.items()}
+        self._retiring = retiring
         if automatic:
-            _compile(Splitter(followed, idle_seconds=idle_seconds, recorded=recorded), self._setups)
+            compile_for(setups)
+        followed = _followed(setups)
         self._splitter = Splitter(followed, idle_seconds=idle_seconds, recorded=recorded) if automatic else None
         self._recent: deque[Moment] = deque(maxlen=REMEMBERED)
         self._pictured: deque[Moment] = deque()
@@ -58,6 +63,10 @@ class Cycler:
         self._t = 0.0
         self._procedure, self._origin, self._dropped_before = "", 0.0, 0
         self.current: Run | None = None
+
+    @property
+    def next_labels(self) -> dict[str, str]:
+        return self._handover.labels
 
     def add(self, samples: Mapping[str, Sample]) -> None:
         """One frame, as each setup's eye saw it."""
@@ -124,13 +133,15 @@ class Cycler:
             old.samples = {name: sample._replace(pixels=None) for name, sample in old.samples.items()}
 
     def _carry_out(self, decisions: Iterable[Begin | End]) -> None:
+        same_work = False  # goes on under another procedure
         for decision, following in pairwise([*decisions, None]):
             if isinstance(decision, End):
                 next_start = following.t if isinstance(following, Begin) else None
+                same_work = self.current is not None and next_start is not None and next_start <= self._origin
                 self._close(
                     "finished" if decision.finished else "interrupted", decision.until, decision.doubt, next_start
                 )
-            elif decision:
+            elif decision and (same_work or not self._retiring()):
                 self._held = deque(moment for moment in self._recent if moment.t >= decision.t)
                 run = self._open(decision.procedure, decision.t, self._dropped_at(decision.t))
                 if not decision.start_seen:
@@ -166,8 +177,13 @@ class Cycler:
             self._on_end(run)
 
 
-def _compile(splitter: Splitter, setups: Mapping[str, Setup]) -> None:
+def _followed(setups: Mapping[str, Setup]) -> Followed:
+    return {name: (setup.model, setup.graph) for name, setup in setups.items()}
+
+
+def compile_for(setups: Mapping[str, Setup]) -> None:
     """Takes a spare splitter through a cycle, since compiling its kernels later would cost a camera seconds."""
+    splitter = Splitter(_followed(setups), idle_seconds=None, recorded=False)
     for number, samples in enumerate(zip(*(setup.rehearsal() for setup in setups.values()), strict=True)):
         list(splitter.update(dict(zip(setups, samples, strict=True)), samples[0].t))
         if number == 1:

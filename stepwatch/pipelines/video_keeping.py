@@ -26,11 +26,12 @@ log = logging.getLogger(__name__)
 class VideoKeeper:
     """A moment of the run is the same moment of the video. Up to its last seconds, it plays even after a crash."""
 
-    def __init__(self, path: Path, fps: float) -> None:
+    def __init__(self, path: Path, fps: float, room: int = WAITING_FRAMES) -> None:
         self._path, self._fps = path, Fraction(fps).limit_denominator(1000)
-        self._frames: Queue[tuple[float, np.ndarray]] = Queue(WAITING_FRAMES)
+        self._frames: Queue[tuple[float, np.ndarray]] = Queue(room)
         self._closed = threading.Event()
         self.thread: threading.Thread | None = None
+        self.problem: str | None = None
 
     def add(self, t: float, pixels: np.ndarray) -> None:
         if self.thread is None:
@@ -49,7 +50,8 @@ class VideoKeeper:
             self._path.touch(mode=0o600)
             write_video(self._path, self._pictures(size), size=size, fps=self._fps, fragmented=True)
         except (OSError, StepwatchError) as error:
-            log.warning("the video of a run could not be kept: %s", error)
+            self.problem = str(error)
+            log.warning("a video could not be kept: %s", error)
 
     def _pictures(self, size: tuple[int, int]) -> Iterator[np.ndarray]:
         written, black = 0, np.zeros((*size[::-1], 3), np.uint8)

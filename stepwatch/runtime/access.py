@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hmac
 from pathlib import Path
 
 from stepwatch.protocols.errors import StationError
@@ -25,6 +26,11 @@ def token_for(listen: str | int, keys: Path | None, *, here_too: bool = False) -
     if len(token) < SHORTEST_TOKEN:
         raise StationError(f"{file}: a token has at least {SHORTEST_TOKEN} characters")
     return token.encode()
+
+
+def bears(authorization: str, token: bytes) -> bool:
+    """Of an Authorization header."""
+    return hmac.compare_digest(authorization.encode(), b"Bearer " + token)
 
 
 def names_this_machine(host: str) -> bool:

@@ -21,6 +21,7 @@ from stepwatch.protocols.errors import StationError
 from stepwatch.protocols.events import Belief, Event, utc_now
 from stepwatch.protocols.report import Status
 from stepwatch.runtime.config import CameraConfig
+from stepwatch.runtime.repertoire import Repertoire
 from stepwatch.runtime.spool import SpooledStore
 
 BUSY_SECONDS = 4.0
@@ -46,12 +47,14 @@ class Bench:
     """Any thread may call it. Frames and commands take turns."""
 
     def __init__(
-        self, name: str, config: CameraConfig, setups: Mapping[str, Setup], shared: Shared, *, shadow: bool
+        self, name: str, config: CameraConfig, repertoire: Repertoire, shared: Shared, *, shadow: bool
     ) -> None:
         self.name, self.shadow, self.paused = name, shadow, False
         self.run: Run | None = None
         self.dropped: Callable[[], int] = lambda: 0
-        self._config, self._setups, self._shared = config, setups, shared
+        self.recording: Callable[[], bool] = lambda: False
+        self.repertoire = self.offered = repertoire  # any thread may offer another, which waits for the run's end
+        self._config, self._shared = config, shared
         self._lock = threading.RLock()
         self._t, self._blind, self._runs = 0.0, True, 0
         self._step: str | None = None
@@ -59,12 +62,18 @@ class Bench:
         self._labels: dict[str, str] = {}
         self._cycler = self._new_cycler()
 
+    @property
+    def switching(self) -> bool:
+        return self.offered is not self.repertoire
+
     def status(self) -> dict[str, Any]:
         run = self.run
         return {
             "shadow": self.shadow,
-            "procedures": list(self._setups),
+            "procedures": list(self.repertoire.setups),
             "procedure": run.setup.graph.procedure.name if run else self._chosen,
+            "chosen": self._chosen,
+            "switch_waiting": self.switching,
             "run": run and run.id,
             "step": self._step if run else None,
             "runs": self._runs,
@@ -73,7 +82,7 @@ class Bench:
     def add(self, samples: Mapping[str, Sample]) -> None:
         t = next(iter(samples.values())).t
         with self._lock:
-            if self.paused:
+            if self.paused or self.recording():
                 return
             if t - self._t > self._config.outage_seconds:
                 self.miss(t)
@@ -81,6 +90,20 @@ class Bench:
                 self._interrupt(f"A run may last {LONGEST_RUN / 3600:g} hours.")
             self._t, self._blind = t, False
             self._cycler.add(samples)
+            self.take_offer()
+
+    def take_offer(self, *, midway: bool = True) -> None:
+        """For the thread that makes the samples, since they are made by the repertoire."""
+        if not self.switching:
+            return
+        with self._lock:
+            if self.run:
+                return
+            before, self.repertoire = self.repertoire, self.offered
+            self._chosen = self._chosen if self._chosen in self.repertoire.setups else None
+            self._labels = self._cycler.next_labels | self._labels
+            reopened = not (before.features or before.form.suits(self.repertoire.form))
+            self._cycler = self._new_cycler(midway=midway and not reopened)
 
     def miss(self, now: float) -> None:
         """No pictures are being looked at. It does nothing while the bench is busy, and is to be called again."""
@@ -106,6 +129,10 @@ class Bench:
 
     def start(self, procedure: str | None) -> None:
         with self.turn():
+            if not self.repertoire.setups:
+                raise StationError(f"camera {self.name} has no procedure yet; teach one, and switch it on")
+            if self.recording():
+                raise StationError(f"camera {self.name} is recording a demonstration, so a run cannot begin")
             if self._blind:
                 why = "is paused" if self.paused else "gives no pictures"
                 raise StationError(f"camera {self.name} {why}, so a run cannot begin")
@@ -156,15 +183,16 @@ class Bench:
             self.run.notes.append(why)
             self._cycler.stop("interrupted")
 
-    def _new_cycler(self) -> Cycler:
+    def _new_cycler(self, *, midway: bool = False) -> Cycler:
         cycler = Cycler(
-            self._setups,
+            self.repertoire.setups,
             self._open_run,
             self._ended,
-            automatic=self._config.automatic,
+            automatic=self._config.automatic and bool(self.repertoire.setups),
             idle_seconds=self._config.idle_seconds,
             dropped=lambda: self.dropped(),
-            recorded=is_video_file(self._config.source),
+            recorded=is_video_file(self._config.source) and not midway,
+            retiring=lambda: self.switching,
         )
         cycler.choose(self._chosen)
         return cycler

@@ -6,18 +6,23 @@ import logging
 import time
 import traceback
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from stepwatch.engines.evidence import longest_wait
-from stepwatch.pipelines.capture import Capture, is_video_file, source_name
+from stepwatch.engines.sample import Sample
+from stepwatch.pipelines.capture import Capture, Frame, is_video_file, source_name
 from stepwatch.pipelines.capture.sources import without_secrets
 from stepwatch.pipelines.sources.source import Replay
 from stepwatch.protocols.errors import SourceError, StationError, StepwatchError
 from stepwatch.runtime.bench import Bench
 from stepwatch.runtime.clock import CameraClock
 from stepwatch.runtime.config import CameraConfig
+from stepwatch.runtime.filming import Filming
 from stepwatch.runtime.loops import Loop, describe
-from stepwatch.runtime.repertoire import Repertoire
+from stepwatch.runtime.repertoire import FOR_TEACHING, Form
 
 FIRST_WAIT, LONGEST_WAIT = 0.25, 2.0  # seconds from one try to the next
 REFUSED_WAIT = 60.0  # cameras lock out an account whose wrong password is tried often
@@ -31,31 +36,67 @@ log = logging.getLogger(__name__)
 
 
 class Camera(Loop):
-    def __init__(self, config: CameraConfig, repertoire: Repertoire, bench: Bench) -> None:
+    def __init__(self, config: CameraConfig, bench: Bench) -> None:
         super().__init__(f"camera {bench.name}", 0.0)
-        self.bench, self._config, self._repertoire = bench, config, repertoire
+        self.bench, self._config = bench, config
         self._live = not is_video_file(config.source)
-        self._clock = CameraClock(repertoire.interval, live=self._live)
+        self._clock = CameraClock(1 / bench.repertoire.form.fps, live=self._live)
         self._stream: Capture | Replay | None = None
         self._state, self._wait = "connecting", FIRST_WAIT
         self._waiting_since: float | None = None  # for a frame
         self._last_frame_at: float | None = None
         self._frames = self._dropped = self._reconnections = 0
         self._tick_seconds = 0.0
+        self._picture: np.ndarray | None = None
+        self._filming: Filming | None = None
         self.patience += config.timeout_seconds
-        bench.dropped = lambda: self.dropped
+        bench.dropped, bench.recording = lambda: self.dropped, lambda: self.recording
 
     @property
     def dropped(self) -> int:
         return self._dropped + (stream.dropped if (stream := self._stream) else 0)
+
+    @property
+    def recording(self) -> bool:
+        return bool((filming := self._filming) and not filming.over)
+
+    @property
+    def silent(self) -> bool:
+        """It shows a dead camera some seconds before its connection is given up."""
+        age = time.monotonic() - (self._last_frame_at or 0.0)
+        return self._state != "connected" or age > longest_wait(self._clock.interval)
+
+    def picture(self) -> np.ndarray | None:
+        return None if self.silent else self._picture
+
+    def start_recording(self, path: Path) -> None:
+        """It returns with the first frame, since the camera is first asked for larger ones."""
+        with self.bench.turn() as run:
+            if run:
+                raise StationError(f"a run is under way at {self.name}; stop it on the Live page first")
+            if self.recording:
+                raise StationError(f"{self.name} is recording already")
+            if self._state != "connected" or self._picture is None:
+                raise StationError(f"{self.name} gives no pictures, so nothing can be recorded")
+            filming = self._filming = Filming(path, FOR_TEACHING.fps)
+        if not filming.begun.wait(self._config.timeout_seconds + GRACE_SECONDS):
+            filming.finish()  # it says that no pictures came
+
+    def stop_recording(self) -> float:
+        filming, self._filming = self._filming, None
+        if filming is None:
+            raise StationError(f"{self.name} is not recording")
+        return filming.finish()
 
     def status(self) -> dict[str, Any]:
         state = self._state
         if state == "connected" or (self.bench.paused and state != "ended"):
             state = "paused" if self.bench.paused else "running" if self.bench.run else "idle"
         return {
-            "state": state,
+            "state": "recording" if self.recording and self._state == "connected" else state,
             **self.bench.status(),
+            "silent": self.silent,
+            "picture": self.picture() is not None,
             "frames": self._frames,
             "dropped_frames": self.dropped,
             "reconnections": self._reconnections,
@@ -71,13 +112,19 @@ class Camera(Loop):
         """From another thread, since this one may be waiting for a frame that never comes."""
         stream, since = self._stream, self._waiting_since
         silence = time.monotonic() - since if since and self._live else 0.0
-        if self.bench.paused or self._state != "connected" or silence > longest_wait(self._repertoire.interval):
+        if self.bench.paused or self._state != "connected" or silence > longest_wait(self._clock.interval):
             self.bench.miss(self._clock.now())
+        if filming := self._filming:
+            filming.mind_length(self._clock.now())
+        if self._state == "ended":
+            self.bench.take_offer()
         if stream and silence > self._config.timeout_seconds + GRACE_SECONDS:
             stream.stop()  # its timestamps have gone backwards, so every picture is thrown away
 
     def stop(self) -> None:
         super().stop()
+        if filming := self._filming:
+            filming.end()
         if stream := self._stream:
             stream.stop()
 
@@ -89,7 +136,8 @@ class Camera(Loop):
     def turn(self) -> None:
         began = time.monotonic()
         try:
-            self._follow_stream()
+            while self._follow_stream():
+                pass
             if self._stopping.is_set():
                 return
             if self._live:
@@ -101,27 +149,46 @@ class Camera(Loop):
             self._fail(error, time.monotonic() - began)
             raise StationError(self._safe(describe(error))) from None
 
-    def _follow_stream(self) -> None:
+    def _follow_stream(self) -> bool:
+        """Whether it is to be opened again at once, for frames of another form."""
+        self.bench.take_offer(midway=False)
+        form = self._wanted()
+        self._clock.interval = 1 / form.fps
         self._clock.begin_stream()
-        stream = self._stream = self._repertoire.open()
+        stream = self._stream = self.bench.repertoire.open(form)
         self._waiting_since = time.monotonic()
         try:
             if self._stopping.is_set():
-                return
+                return False
             with stream:
                 for seen in stream:
-                    began, self._waiting_since = time.monotonic(), None
-                    self._note_frame(began)
-                    t = self._clock.time_of(seen.t)
-                    self._hold_file_while_paused()
-                    if not self.bench.paused:
-                        self.bench.add(self._repertoire.look(seen, t))
-                        self._frames += 1
-                        pace = max(TICK_SMOOTHING, 1 / self._frames)
-                        self._tick_seconds += pace * (time.monotonic() - began - self._tick_seconds)
+                    self._waiting_since = None
+                    self._take(seen, form)
+                    if isinstance(seen, Frame) and not form.suits(self._wanted()):
+                        return True
                     self._waiting_since = time.monotonic()
+            return False
         finally:
             self._dropped, self._stream, self._waiting_since = self.dropped, None, None
+
+    def _wanted(self) -> Form:
+        return FOR_TEACHING if self.recording else self.bench.repertoire.form
+
+    def _take(self, seen: Frame | Sample, form: Form) -> None:
+        self._picture, began = seen.pixels, time.monotonic()
+        self._note_frame(began)
+        t = self._clock.time_of(seen.t)
+        self._hold_file_while_paused()
+        self.bench.take_offer()
+        repertoire, filming = self.bench.repertoire, self._filming
+        if filming and not filming.over:
+            if form.suits(FOR_TEACHING) and seen.pixels is not None:
+                filming.add(t, seen.pixels)
+        elif repertoire.setups and not self.bench.paused and (repertoire.features or form.suits(repertoire.form)):
+            self.bench.add(repertoire.look(seen, t))
+            self._frames += 1
+            pace = max(TICK_SMOOTHING, 1 / self._frames)
+            self._tick_seconds += pace * (time.monotonic() - began - self._tick_seconds)
 
     def _note_frame(self, now: float) -> None:
         if self._state != "connected":

@@ -14,7 +14,7 @@ class CameraClock:
     """A live one keeps its frames' spacing, but only as far as the monotonic clock agrees. A file's time is its own."""
 
     def __init__(self, interval: float, *, live: bool) -> None:
-        self._interval, self._live = interval, live
+        self.interval, self._live = interval, live
         self._origin, self._t = time.monotonic(), -interval
         self._offset: float | None = None
 
@@ -28,11 +28,11 @@ class CameraClock:
         """`stamp` is a frame's time in the present stream."""
         now = self.now()
         if self._offset is None:
-            self._offset = (now if self._live else now + self._interval) - stamp
+            self._offset = (now if self._live else now + self.interval) - stamp
         t = stamp + self._offset
         if self._live:
-            earliest = now - SLACK_SECONDS - WAITING_FRAMES * self._interval
+            earliest = now - SLACK_SECONDS - WAITING_FRAMES * self.interval
             t = min(max(t, earliest), now + SLACK_SECONDS)
             self._offset = t - stamp
-        self._t = max(t, self._t + LEAST_STEP * self._interval)
+        self._t = max(t, self._t + LEAST_STEP * self.interval)
         return self._t

@@ -7,7 +7,16 @@ import socket
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, ValidationInfo, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationInfo,
+    model_validator,
+)
 
 from stepwatch.pipelines.capture import is_video_file
 from stepwatch.protocols.errors import StationError, WireError
@@ -18,6 +27,7 @@ from stepwatch.storage import default_database
 MOST_CAMERAS, MOST_PROCEDURES = 64, 64
 LONGEST_NAME = 64
 HALF_A_DAY = 12 * 3600
+DEFAULT_WEB = full_endpoint(5593)
 
 
 def _beside_the_file(path: str | Path, info: ValidationInfo) -> Path:
@@ -43,6 +53,12 @@ def _endpoint(endpoint: str) -> str:
         return full_endpoint(endpoint.strip())
     except WireError as error:
         raise ValueError(str(error)) from None
+
+
+def _web(choice: object) -> str | None:
+    if str(choice).strip().lower() in ("true", "false") and not isinstance(choice, bool):
+        raise ValueError("write true or false with no quotes")
+    return None if choice is False else DEFAULT_WEB if choice is True else _endpoint(str(choice))
 
 
 def _name(name: str) -> str:
@@ -121,9 +137,9 @@ class CameraConfig(Table):
     def _is_whole(self) -> CameraConfig:
         if self.procedures and (self.procedure or self.model):
             raise ValueError("give either `procedure` and `model`, or `procedures`, and not both")
-        if not self.procedures and not self.procedure:
+        if self.model and not self.procedure:
             raise ValueError("`procedure` is missing: the file of the procedure that this camera follows")
-        if not self.procedures and not self.model:
+        if self.procedure and not self.model:
             raise ValueError("`model` is missing: `stepwatch teach` makes one")
         if not is_video_file(self.source) and (self.loop or not self.paced):
             raise ValueError("`loop` and `paced` are for a file, and the source is a camera")
@@ -131,13 +147,16 @@ class CameraConfig(Table):
 
     @property
     def taught(self) -> list[Taught]:
-        return self.procedures or [Taught.model_construct(procedure=self.procedure, model=self.model)]
+        return [Taught.model_construct(procedure=self.procedure, model=self.model)] if self.model else self.procedures
 
 
 class ListenConfig(Table):
     publish: Endpoint = Field(default=full_endpoint(5590), description="Where events are published.")
     control: Endpoint = Field(default=full_endpoint(5591), description="Where commands are taken.")
     metrics: Endpoint = Field(default=full_endpoint(5592), description="Where `/metrics` and `/health` are served.")
+    web: Annotated[str | None, BeforeValidator(_web)] = Field(
+        default=DEFAULT_WEB, description="Where the pages are served, or `false` for nowhere."
+    )
     keys: Place | None = Field(
         default=None, description="The folder of keys, without which only this machine is served."
     )

@@ -24,7 +24,7 @@ OF_A_CAMERA: dict[str, tuple[type[Counter | Gauge], str, str]] = {
     "last_frame_age": (Gauge, "last_frame_age_seconds", "Time since the last frame."),
 }
 COUNTED = {"verdicts": ("verdict", "Runs debriefed."), "findings": ("kind", "Findings reported.")}
-CAMERA_STATES = "connecting", "idle", "running", "paused", "lost", "ended"
+CAMERA_STATES = "connecting", "idle", "running", "paused", "recording", "lost", "ended"
 
 
 class StationMetrics(Collector):

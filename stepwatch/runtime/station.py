@@ -14,23 +14,29 @@ from stepwatch.pipelines.advice import Adviser, opened_vlm
 from stepwatch.protocols.commands import Command
 from stepwatch.protocols.wire.binding import require_keys
 from stepwatch.protocols.wire.keys import STATION, admitted, own_keys
+from stepwatch.runtime.access import token_for
 from stepwatch.runtime.bench import Bench, Shared
 from stepwatch.runtime.camera import Camera
 from stepwatch.runtime.config import MqttConfig, StationConfig
 from stepwatch.runtime.control import Control
 from stepwatch.runtime.debriefs import Debriefs
+from stepwatch.runtime.frontage import Door, Link
 from stepwatch.runtime.herald import Herald
+from stepwatch.runtime.http_server import HttpServer
+from stepwatch.runtime.last_runs import LastRuns
 from stepwatch.runtime.loops import Loop
-from stepwatch.runtime.monitoring import Monitor, token_for
+from stepwatch.runtime.monitoring import monitor
 from stepwatch.runtime.mqtt import MqttBridge
 from stepwatch.runtime.repertoire import Repertoire, blaming
 from stepwatch.runtime.spool import Spool
 from stepwatch.runtime.switchboard import Switchboard
+from stepwatch.runtime.switching import Switching
 from stepwatch.runtime.upkeep import Upkeep
 from stepwatch.storage import Store
 from stepwatch.storage.liveness import station_lock
 
 WATCH_SECONDS = 0.25
+PICTURE_SIDE = 640  # pixels, at the least, for the live page
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +46,8 @@ class Station:
 
     def __init__(self, config: StationConfig) -> None:
         self.config = config
-        self.repertoires = {name: Repertoire(name, camera, config.precision) for name, camera in config.cameras.items()}
+        side = PICTURE_SIDE if config.listen.web else 1
+        self.repertoires = {name: Repertoire(name, own, config.precision, side) for name, own in config.cameras.items()}
         for key in "publish", "control":
             with blaming(f"listen.{key}"):
                 require_keys(getattr(config.listen, key), config.listen.keys)
@@ -48,9 +55,11 @@ class Station:
             with blaming("listen.keys"):
                 own_keys(config.listen.keys, STATION)
                 admitted(config.listen.keys)
-        self._token_file = config.listen.keys / "token" if config.listen.keys else None
         with blaming("listen.metrics"):
-            token_for(config.listen.metrics, self._token_file)
+            self._token = token_for(config.listen.metrics, config.listen.keys)
+        with blaming("listen.web"):
+            self.door = Door(config.listen)
+        self.web: str | None = None  # the pages' address
         self._cameras: dict[str, Camera] = {}
         self._loops: list[Loop] = []
         self._others: list[Switchboard | MqttBridge] = []
@@ -94,6 +103,7 @@ class Station:
             "healthy": not problems,
             "problems": problems,
             "uptime": round(time.monotonic() - self._began, 3),
+            "web": self.web,
             "jobs_waiting": self._debriefs.waiting,
             "incomplete_runs": self._spool.store.incomplete_runs,
             "kept": self._upkeep.status(),
@@ -141,19 +151,27 @@ class Station:
         )
         for name, camera in config.cameras.items():
             shadow = config.shadow if camera.shadow is None else camera.shadow
-            bench = Bench(name, camera, self.repertoires[name].setups, shared, shadow=shadow)
-            self._cameras[name] = Camera(camera, self.repertoires[name], bench)
+            bench = Bench(name, camera, self.repertoires[name], shared, shadow=shadow)
+            self._cameras[name] = Camera(camera, bench)
         benches = {name: camera.bench for name, camera in self._cameras.items()}
         self._control = Control(benches, store, self._spool.store, self._debriefs.wake)
-        self._loops = [self._upkeep, herald, self._debriefs, self._spool, *self._cameras.values()]
+        switching, last_runs = Switching(store, benches), LastRuns(store, benches, self._in_shadow)
+        self._loops = [self._upkeep, herald, self._debriefs, self._spool, switching, *self._cameras.values()]
+        self.link = Link(board, self._control, self._cameras, switching, last_runs)
 
         self._others = [stack.enter_context(board)]
+        stack.enter_context(board.listening(last_runs.hear))
+        switching.catch_up()
         if config.mqtt:
             self._others.append(stack.enter_context(self._bridge(config.mqtt)))
         with blaming("listen.metrics"):
-            stack.enter_context(Monitor(self.status, listen=listen.metrics, token_file=self._token_file))
+            stack.enter_context(HttpServer(monitor(self.status, self._token), listen.metrics))
+        pages = stack.enter_context(ExitStack())  # opened before the cameras, so that a refusal leaves no run behind
+        with blaming("listen.web"):
+            self.web = self.door.open(pages, config, self.link)
         for loop in self._loops:
             stack.enter_context(loop)
+        stack.callback(pages.close)
 
     def _bridge(self, mqtt: MqttConfig) -> MqttBridge:
         password = mqtt.password.get_secret_value() if mqtt.password else None

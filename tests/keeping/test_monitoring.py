@@ -6,8 +6,9 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from stepwatch.protocols.errors import StationError
-from stepwatch.runtime import monitoring
-from stepwatch.runtime.monitoring import Monitor
+from stepwatch.runtime import access
+from stepwatch.runtime.http_server import HttpServer
+from stepwatch.runtime.monitoring import monitor as application
 
 CAMERA = {"state": "lost", "frames": 7, "dropped_frames": 1, "reconnections": 2, "runs": 3, "tick_seconds": 0.02}
 STATUS = {
@@ -30,7 +31,7 @@ def samples(text):
 
 def test_health_and_metrics():
     status = dict(STATUS)
-    with Monitor(lambda: status, listen=0, token_file=None) as monitor:
+    with HttpServer(application(lambda: status, None), 0) as monitor:
         code, body = get(monitor.port, "/health")
         assert (code, json.loads(body)["problems"]) == (503, ["left: lost"])
         found = samples(get(monitor.port, "/metrics")[1])
@@ -39,8 +40,8 @@ def test_health_and_metrics():
         assert get(monitor.port, "/health", Host="elsewhere.invalid:5592")[0] == 403
         assert get(monitor.port, "/health", Host="localhost")[0] == 200
         with (
-            pytest.raises(StationError, match="cannot serve metrics"),
-            Monitor(dict, listen=monitor.port, token_file=None),
+            pytest.raises(StationError, match="cannot serve on"),
+            HttpServer(application(dict, None), monitor.port),
         ):
             pass
     assert (found["stepwatch_healthy",], found["stepwatch_kept_bytes",]) == (0, 1.5e6)
@@ -48,11 +49,11 @@ def test_health_and_metrics():
     assert [found["stepwatch_camera_state", "left", state] for state in ("lost", "idle")] == [1, 0]
 
 
-def test_other_machines_need_a_token(tmp_path, monkeypatch):
+def test_other_machines_need_a_token(tmp_path):
     with pytest.raises(StationError, match="needs a token"):
-        Monitor(dict, listen="*:5592", token_file=None)  # refused before anything is bound
-    (token := tmp_path / "token").write_text("\ufeffa-token-of-some-length\r\n")
-    monkeypatch.setattr(monitoring, "is_local", lambda endpoint: False)  # so that the rule is tried on loopback
-    with Monitor(lambda: STATUS, listen=0, token_file=token) as monitor:
+        access.token_for("*:5592", None)
+    (tmp_path / "token").write_text("\ufeffa-token-of-some-length\r\n")
+    assert access.token_for(5592, tmp_path) is None
+    with HttpServer(application(lambda: STATUS, access.token_for("*:5592", tmp_path)), 0) as monitor:
         given = "", "Bearer wrong", "Bearer é", "Bearer a-token-of-some-length"
         assert [get(monitor.port, "/metrics", Authorization=each)[0] for each in given] == [401, 401, 401, 200]

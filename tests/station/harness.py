@@ -59,15 +59,18 @@ class Site:
 
     def __init__(self, folder, cameras, **keys):
         self.file, self.database = folder / "station.toml", folder / "runs.db"
-        self.publish, control, self.metrics = free_ports(3)
+        self.publish, control, self.metrics, web = free_ports(4)
         self.control = Control(control, timeout=PATIENCE)
         self._probe = Control(control, timeout=1)
-        self._listen = {"publish": self.publish, "control": control, "metrics": self.metrics}
+        self._listen = {"publish": self.publish, "control": control, "metrics": self.metrics, "web": web}
+        self.address = f"http://127.0.0.1:{web}"
         self.log, self.events, self.notified = [], [], []
         self.configure(cameras, **keys)
 
-    def configure(self, cameras, **keys):
-        tables = {"name": "bench", "database": "runs.db", **keys, "listen": self._listen, "cameras": cameras}
+    def configure(self, cameras, listen=(), **keys):
+        """A key of `listen` that is None is left out."""
+        listen = {key: value for key, value in (self._listen | dict(listen)).items() if value is not None}
+        tables = {"name": "bench", "database": "runs.db", **keys, "listen": listen, "cameras": cameras}
         self.file.write_text("".join(f"{key} = {_toml(value)}\n" for key, value in tables.items()))
 
     @contextmanager

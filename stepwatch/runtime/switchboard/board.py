@@ -6,8 +6,8 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Callable, Collection
-from contextlib import ExitStack
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -49,6 +49,7 @@ class Switchboard:
             require_keys(endpoint, keys)
         self.store, self.station, self._status = store, station, status
         self._present = Present()
+        self._listeners: list[Callable[[dict[str, Any]], None]] = []
         self._numbering = threading.Lock()  # events leave in the order of their numbers
         self._stopping, self._closed = threading.Event(), False
         self._turned = time.monotonic()
@@ -93,12 +94,26 @@ class Switchboard:
                 is_numbered = event.type not in UNNUMBERED
                 event = replace(event, epoch=epoch, number=number + is_numbered)
                 frames = to_frames(event)
+                message = unpack(frames[1])
                 if is_numbered:
-                    self._journal.append(Entry.of(unpack(frames[1])))
+                    self._journal.append(Entry.of(message))
                 self._publisher.send_frames(frames)
                 self._present.add(event)
+                for listener in self._listeners:
+                    listener(message)
         except Exception:  # tracking matters more than one event
             logger.exception("A %s event could not be published", event.type)
+
+    @contextmanager
+    def listening(self, on_event: Callable[[dict[str, Any]], None]) -> Iterator[None]:
+        """`on_event` gets each event in order, in the thread that publishes it, and must not wait."""
+        with self._numbering:
+            self._listeners.append(on_event)
+        try:
+            yield
+        finally:
+            with self._numbering:
+                self._listeners.remove(on_event)
 
     @property
     def problem(self) -> str | None:
@@ -123,6 +138,10 @@ class Switchboard:
         except Exception:  # subscribers still need their heartbeats
             logger.exception("The station's status failed")
             return {"station": self.station, "healthy": False, "problems": ["The status failed; the log says why."]}
+
+    def present(self) -> list[Event]:
+        with self._numbering:
+            return self._present.events()
 
     def snapshot(self) -> Snapshot:
         with self._numbering:

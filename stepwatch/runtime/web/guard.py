@@ -12,7 +12,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from stepwatch.runtime.access import names_this_machine
+from stepwatch.runtime.access import bears, names_this_machine
 
 LARGEST_REQUEST, LARGEST_UPLOAD = 2 * 10**6, 4 * 10**9  # bytes
 UPLOADS = "/upload"  # how the path of a request that streams a file ends
@@ -73,8 +73,8 @@ class Guard:
         if not self._token:
             return True
         name, value = session_cookie(self._token)
-        return hmac.compare_digest(request.cookies.get(name, "").encode(), value.encode()) or hmac.compare_digest(
-            request.headers.get("Authorization", "").encode(), b"Bearer " + self._token
+        return hmac.compare_digest(request.cookies.get(name, "").encode(), value.encode()) or bears(
+            request.headers.get("Authorization", ""), self._token
         )
 
 

@@ -1,5 +1,5 @@
-"""The live page."""
+"""The live page, and the station's status, events, commands and pictures over HTTP."""
 
-from fastapi import APIRouter
+from stepwatch.runtime.web.live.routes import api, pages
 
-api, pages = APIRouter(tags=["Live"]), APIRouter()
+__all__ = ["api", "pages"]

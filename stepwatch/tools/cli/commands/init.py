@@ -26,6 +26,5 @@ def command(file: Path) -> None:
     with os.fdopen(descriptor, "wb") as output:
         output.write(template)
     name = click.format_filename(file)
-    click.echo(
-        f"Wrote {name}. Fill in its camera, procedure and model, then: stepwatch serve --check {shlex.quote(name)}"
-    )
+    click.echo(f"Wrote {name}. Name its camera as `source`, then: stepwatch serve {shlex.quote(name)}")
+    click.echo("The rest is done in a browser, at the address that the station logs.")

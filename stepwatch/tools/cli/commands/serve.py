@@ -35,8 +35,11 @@ def command(file: Path, check: bool) -> None:
     if check:
         click.echo(printable(f"Station {config.name}, with its runs in {config.database}"))
         for name, repertoire in station.repertoires.items():
-            procedures = ", ".join(map(repr, repertoire.setups))
+            procedures = ", ".join(map(repr, repertoire.setups)) or "only what is switched on in the browser"
             click.echo(printable(f"Camera {name} follows {procedures} on {source_name(config.cameras[name].source)}"))
+        door = station.door
+        pages = f"are on {door.endpoint.removeprefix('tcp://')}" if door.endpoint else f"are off: {door.why_shut}"
+        click.echo(printable(f"Its pages {pages}"))
         keep = config.keep
         kept = "keyframes, evidence and video" if keep.video else "keyframes and evidence"
         click.echo(f"It keeps {kept} for {keep.days:g} days, up to {keep.megabytes:g} MB")
