@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from stepwatch.engines.advice.model import Advice
@@ -11,8 +12,9 @@ from stepwatch.engines.appearance.scorer import Scorer
 from stepwatch.engines.appearance.stillness import Stillness
 from stepwatch.engines.arrays import Flags, Floats, Ints
 from stepwatch.engines.chronofix.model import ChronoFix
-from stepwatch.engines.habits import Habits
+from stepwatch.engines.habits import Habits, Visit
 from stepwatch.engines.states.model import StateModel
+from stepwatch.protocols.line import Line
 
 RECOGNISABLE = 0.2
 OFTEN_MISSED = 0.3
@@ -57,6 +59,26 @@ class Trust:
         return (self.recognised >= RECOGNISABLE) & (self.miss_chance < OFTEN_MISSED)
 
 
+@dataclass(frozen=True)
+class Held:
+    """A demonstration, as a model remembers it."""
+
+    name: str  # never a path
+    times: Floats  # [T]
+    views: Floats  # [V, T, D] unit vectors in half precision: the frames as they were, and then moved and relit
+    visits: Sequence[Visit]
+    found: bool = False  # it came with no step times
+    lines: Sequence[Line] = ()  # its words, only where ChronoFix reads them
+
+
+@dataclass(frozen=True)
+class Pictures:
+    """JPEGs from the demonstrations."""
+
+    steps: dict[str, bytes] = field(default_factory=dict)  # the work area as each step ends
+    view: bytes | None = None  # a whole frame, for aiming the camera again
+
+
 @dataclass(frozen=True, kw_only=True)
 class Model:
     procedure: str
@@ -81,6 +103,8 @@ class FrameModel(Model):
     familiarity: Familiarity | None  # None where it knows only the steps' texts
     stillness: Stillness
     states: StateModel | None = None
+    shown: Sequence[Held] | None = None  # None in an older model, and past a limit on their size
+    pictures: Pictures = field(default_factory=Pictures)
 
 
 @dataclass(frozen=True, kw_only=True)

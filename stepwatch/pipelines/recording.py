@@ -1,10 +1,11 @@
-"""Writes down, as a run goes, all that its debrief will need."""
+"""Writes down, as a run goes, all that its debrief will need, and what it takes to teach from it."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
-from stepwatch.engines.evidence import MISSING
+from stepwatch.engines.arrays import unit_length
+from stepwatch.engines.evidence import CLEAR, MISSING
 from stepwatch.engines.habits import Visit
 from stepwatch.engines.live import Tick
 from stepwatch.engines.model import Area
@@ -13,6 +14,7 @@ from stepwatch.pipelines.keyframes import Ended, KeyframeChooser
 from stepwatch.pipelines.setup import Setup
 from stepwatch.protocols.line import Line
 from stepwatch.storage import Store
+from stepwatch.storage.looks import LookKeeper
 
 
 class Recorder:
@@ -21,6 +23,7 @@ class Recorder:
         self.t = 0.0  # of the latest sample
         self._store, self._run, self._setup = store, run, setup
         self._keyframes, self._ids = KeyframeChooser(setup.eye.area if setup.eye else Area()), (*setup.graph.ids, None)
+        self._looks = LookKeeper(store, run)
         self._latest: tuple[Sample, Tick] | None = None
         self._lost_at: float | None = None
 
@@ -32,6 +35,8 @@ class Recorder:
         self.duration = max(self.duration, sample.t + self._setup.interval, *(line.end for line in sample.lines))
         self.add_lines(lines)
         self._add_evidence(sample, tick)
+        if len(sample.vector) and tick.observation.view == CLEAR:
+            self._looks.add(sample.t, unit_length(sample.vector))
         if sample.pixels is None:
             return []
         ended = self._keyframes.add(sample.pixels, tick)
@@ -52,6 +57,7 @@ class Recorder:
     def finish(self, under_way: Visit | None) -> None:
         self._keyframes.finish(under_way._replace(end=self.t) if under_way else None)
         self._add_keyframes()
+        self._looks.flush()
         if self._latest and self._lost_at and self._lost_at > self.duration:
             self.duration = self._lost_at
             self._add_evidence(*self._latest, missing_at=self._lost_at)

@@ -52,10 +52,12 @@ class Run:
         self._live, self._states = setup.begin(), setup.watch_states()
         self._advice = LiveAdvice(adviser, self._live, setup) if adviser and isinstance(self._live, Live) else None
         self._video = VideoKeeper(video_file(store, self.id), 1 / setup.interval) if keep_video else None
+        store.make_room()
         store.begin_run(
             run=self.id,
             procedure=setup.graph.procedure,
             model=setup.model_bytes,
+            whole=setup.whole_model,
             source=source,
             started_at=started_at or utc_now(),
             station=station,

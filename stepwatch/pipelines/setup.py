@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -32,6 +33,7 @@ from stepwatch.pipelines.states import StateWatch
 from stepwatch.protocols.errors import ModelError
 from stepwatch.protocols.procedure import Procedure
 from stepwatch.protocols.report import DEFAULT_BUDGET
+from stepwatch.storage.runs import WholeModel
 
 TEXT_ENCODER = "siglip-base"
 TEXT_INTERVAL = 0.5
@@ -52,6 +54,7 @@ class Setup:
     def __post_init__(self) -> None:
         """Models are loaded and kernels compiled now, and not while a camera waits."""
         self.watch_states()
+        _ = self.whole_model
         if isinstance(self.model, FrameModel):
             live = Live(self.model, self.graph)
             for sample in self.rehearsal():
@@ -100,7 +103,15 @@ class Setup:
 
     @cached_property
     def model_bytes(self) -> bytes:
-        return model_to_bytes(self.model)
+        """Without its demonstrations, which following and debriefing do not need."""
+        return model_to_bytes(replace(self.model, shown=None) if isinstance(self.model, FrameModel) else self.model)
+
+    @cached_property
+    def whole_model(self) -> WholeModel | None:
+        if not (isinstance(self.model, FrameModel) and self.model.shown):
+            return None
+        content = partial(model_to_bytes, self.model)
+        return WholeModel(hashlib.sha256(content()).hexdigest(), content)
 
     @property
     def interval(self) -> float:

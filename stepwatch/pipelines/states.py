@@ -20,7 +20,6 @@ from stepwatch.engines.states.model import OFF, SHOWN, TOLD, UNTAUGHT, Change, S
 from stepwatch.engines.states.telling import Telling, tell, told_scores
 from stepwatch.engines.teaching.fitting import Demonstration
 from stepwatch.pipelines.capture import Capture
-from stepwatch.pipelines.sources.features import is_features
 from stepwatch.pipelines.sources.recordings import OnProgress
 from stepwatch.pipelines.sources.video import Eye
 from stepwatch.protocols.errors import EncoderError
@@ -35,19 +34,26 @@ FAMILIAR = 1.0  # the strangeness up to which a frame is like those that a state
 
 def teach_states(
     graph: StepGraph,
-    sources: Sequence[str],
+    videos: Sequence[str | None],
     shown: Sequence[Demonstration],
     eye: Eye | None,
     *,
     propose: bool,
+    earlier: StateModel | None = None,
     on_progress: OnProgress | None = None,
 ) -> tuple[StateModel | None, list[str]]:
-    """With sentences for the coaching. The image-text encoder is loaded only where showing leaves a doubt."""
+    """With sentences for the coaching. The image-text encoder is loaded only where showing leaves a doubt.
+
+    Words are tried on the demonstrations that are video. Where some are not, the `earlier` model's trials stand.
+    """
     lesson, problems = StateLesson(graph, shown, propose=propose), []
-    if lesson.in_doubt and eye and not is_features(sources[0]):
+    untried = lesson.inherit(earlier) if earlier else lesson.in_doubt
+    if untried and eye and not any(videos):
+        problems.append(f"With no video, these states were not tried by their words: {'; '.join(map(str, untried))}.")
+    elif untried and eye:
         try:
             telling, reader = _telling(lesson.in_doubt), _reader(eye.area, eye.precision)
-            lesson.try_words(telling, [_looks(source, reader, on_progress) for source in sources])
+            lesson.try_words(telling, [_looks(video, reader, on_progress) if video else None for video in videos])
         except EncoderError as error:
             problems.append(f"No state could be tried by its words: {error}")
     return lesson.model(), problems + lesson.sentences()

@@ -24,7 +24,8 @@ from stepwatch.storage.database import Row, may_pass
 COMMIT_SECONDS = 0.5
 MOST_BYTES = 2**26
 ROW_BYTES, RUN_BYTES = 700, 5000  # what Python needs around the content
-SHARES = {"keyframes": 0.5, "evidence": 1.0}  # of the room, beyond which they are dropped; other rows are few, and kept
+# Of the room, beyond which they are dropped. Other rows are few, and kept.
+SHARES = {"looks": 0.25, "keyframes": 0.5, "evidence": 1.0}
 CUT_SHORT = "What was seen after {:.1f} s could not be stored, so the run counts as interrupted there."
 
 log = logging.getLogger(__name__)
@@ -39,6 +40,7 @@ class Waiting:
     end: dict[str, Any] | None = None
     shadow: bool | None = None  # a change of it
     cut_at: float | None = None
+    keeps_looks: bool = True
 
 
 class SpooledStore(Store):
@@ -65,6 +67,10 @@ class SpooledStore(Store):
         with self._change:
             if not (waiting := self._runs.get(run)):
                 return
+            if self._bytes >= SHARES["looks"] * self._room:
+                waiting.keeps_looks &= table != "looks"  # a part of them is of no use
+            if table == "looks" and not waiting.keeps_looks:
+                return
             if table in SHARES and (waiting.cut_at is not None or self._bytes >= SHARES[table] * self._room):
                 if table == "evidence":
                     self._cut(run, waiting, t)
@@ -84,6 +90,9 @@ class SpooledStore(Store):
             if waiting := self._runs.get(run):
                 waiting.end = end
         self._hurry()
+
+    def make_room(self) -> None:
+        """The station's pruning does that."""
 
     def flush(self) -> None:
         self._hurry()

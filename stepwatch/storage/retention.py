@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from stepwatch.protocols.errors import StorageError
 from stepwatch.storage.events import prune_events
 from stepwatch.storage.liveness import true_status
+from stepwatch.storage.looks import drop_looks, station_look_bytes, trim_looks
 from stepwatch.storage.runs import run_row
 
 if TYPE_CHECKING:
@@ -34,7 +35,10 @@ def video_file(store: Store, run: str) -> Path:
 
 
 def prune(store: Store, *, max_megabytes: float, max_days: float) -> None:
-    """Oldest first, and only of a station's runs that have been debriefed. Reports stay."""
+    """Oldest first, and only of a station's runs that have been debriefed. Reports stay.
+
+    Looks get only the room that the rest leaves.
+    """
     database, now = store.database, datetime.now(timezone.utc)
     since = (now - timedelta(days=max_days)).isoformat()
     for row in database.rows(UNMEASURED):
@@ -56,6 +60,7 @@ def prune(store: Store, *, max_megabytes: float, max_days: float) -> None:
     for row in database.rows("SELECT run FROM kept WHERE pruned_at IS NOT NULL AND bytes > 0"):
         _empty(store, row["run"])
         database.execute("UPDATE kept SET bytes = 0 WHERE run = ?", row["run"])
+    trim_looks(database, max_megabytes * 1e6 - database.rows(f"SELECT total(bytes) AS bytes {WHOLE}")[0]["bytes"])
     prune_events(database, since)
     with database.guarded():
         for video in video_folder(store).glob("*.mp4"):  # such as those of runs that a restored backup lacks
@@ -67,7 +72,7 @@ def prune(store: Store, *, max_megabytes: float, max_days: float) -> None:
 def usage(store: Store) -> dict[str, Any]:
     """As of the last pruning."""
     (row,) = store.database.rows(f"SELECT total(bytes) AS bytes, min(started_at) AS oldest {WHOLE}")
-    return {"megabytes": round(row["bytes"] / 1e6, 1), "oldest": row["oldest"]}
+    return {"megabytes": round((row["bytes"] + station_look_bytes(store.database)) / 1e6, 1), "oldest": row["oldest"]}
 
 
 def pruned_at(store: Store, run: str) -> str | None:
@@ -114,6 +119,7 @@ def _empty(store: Store, run: str) -> None:
     database.rows("PRAGMA secure_delete = ON")
     with database.guarded():
         video_file(store, run).unlink(missing_ok=True)
+    drop_looks(database, run)
     for table in BULK:
         some = f"SELECT id FROM {table} WHERE run = ? LIMIT ?"
         while database.rows(some, run, 1):

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import hashlib
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from stepwatch.protocols.errors import NotFoundError, StorageError
 from stepwatch.protocols.line import Line
@@ -28,7 +29,7 @@ class StoredRun:
 
     run: str
     procedure: Procedure
-    model: bytes
+    model: bytes  # with its pictures, and without its demonstrations
     source: str
     station: str
     camera: str
@@ -47,6 +48,13 @@ class StoredRun:
     confirmed: frozenset[str]
 
 
+class WholeModel(NamedTuple):
+    """A model with the demonstrations that it holds. They are large, and are fetched only to be stored, once."""
+
+    digest: str
+    content: Callable[[], bytes]
+
+
 def keep_procedure(database: Database, procedure: Procedure) -> str:
     """Stores it unless it is there already, and gives its hash."""
     definition = json.dumps(procedure.to_dict(), sort_keys=True)
@@ -57,10 +65,13 @@ def keep_procedure(database: Database, procedure: Procedure) -> str:
     return digest
 
 
-def keep_model(database: Database, model: bytes) -> str:
-    digest = hashlib.sha256(model).hexdigest()
+def keep_model(database: Database, model: bytes, whole: WholeModel | None = None) -> str:
+    """Its hash is that of the whole file."""
+    digest = whole.digest if whole else hashlib.sha256(model).hexdigest()
     if not database.rows("SELECT 1 FROM models WHERE hash = ?", digest):
         database.insert("models", [{"hash": digest, "content": model}])
+    if whole and not database.rows("SELECT 1 FROM whole_models WHERE hash = ?", digest):
+        database.insert("whole_models", [{"hash": digest, "content": whole.content()}])
     return digest
 
 

@@ -17,6 +17,7 @@ from stepwatch.storage import reports, runs
 from stepwatch.storage.batch import Batch
 from stepwatch.storage.database import Database, Row
 from stepwatch.storage.liveness import WriterLock, mark_abandoned_runs
+from stepwatch.storage.looks import trim_looks
 from stepwatch.storage.migrations import migrate
 
 if TYPE_CHECKING:
@@ -70,6 +71,7 @@ class Store:
         station: str,
         camera: str,
         notes: list[str],
+        whole: runs.WholeModel | None = None,
     ) -> None:
         database = self.database
         with database.transaction():
@@ -79,7 +81,7 @@ class Store:
             row = {
                 "id": run,
                 "procedure_hash": runs.keep_procedure(database, procedure),
-                "model_hash": runs.keep_model(database, model),
+                "model_hash": runs.keep_model(database, model, whole),
                 "source": source,
                 "station": station,
                 "camera": camera,
@@ -153,6 +155,10 @@ class Store:
             )
             if lock := self._writing.pop(run, None):
                 lock.release()
+
+    def make_room(self) -> None:
+        """Outside a station nothing else is ever deleted, and every run's looks would fill the disk."""
+        trim_looks(self.database)
 
     def keyframe_times(self, run: str) -> list[tuple[int, float]]:
         """Each keyframe's id and time, earliest first."""

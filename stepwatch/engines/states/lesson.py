@@ -42,11 +42,24 @@ class StateLesson:
     def in_doubt(self) -> tuple[Effect, ...]:
         return tuple(change.effect for change in self._changes if not change.passes)
 
-    def try_words(self, telling: Telling, looks: Sequence[tuple[Floats, Floats]]) -> None:
-        """`telling` is of `in_doubt`, and `looks` are each demonstration's times and image-text embeddings."""
-        scores = [(times, told_scores(telling, vectors)) for times, vectors in looks]
+    def inherit(self, earlier: StateModel) -> tuple[Effect, ...]:
+        """Takes over what it learnt by words, where showing leaves a doubt. Gives those in doubt that it never had."""
+        rows, new = {(step, Effect.of(*words)): row for row, (step, *words) in enumerate(earlier.changes)}, []
+        for column, change in enumerate(self._changes):
+            if change.passes:
+                continue
+            if (row := rows.get((change.step, change.effect))) is None:
+                new.append(change.effect)
+            elif earlier.ways[row] == TOLD:
+                self._keep(column, TOLD, Learnt(earlier.told[row], float(earlier.offsets[row]), earlier.passes[row]))
+                self._words[column] = earlier.told[row], earlier.presence[row]
+        return tuple(new)
+
+    def try_words(self, telling: Telling, looks: Sequence[tuple[Floats, Floats] | None]) -> None:
+        """`telling` is of `in_doubt`, and `looks` are each video demonstration's times and image-text embeddings."""
+        scores = [each and (each[0], told_scores(telling, each[1])) for each in looks]
         for index, column in enumerate([column for column, change in enumerate(self._changes) if not change.passes]):
-            learnt = learn_told(self._examples(column, [(times, [each[:, [index]]]) for times, each in scores]))
+            learnt = learn_told(self._examples(column, [each and (each[0], [each[1][:, [index]]]) for each in scores]))
             self._keep(column, TOLD, learnt)
             if learnt:
                 self._words[column] = learnt.filter * telling.filters[index], telling.presence[index]
@@ -101,9 +114,9 @@ class StateLesson:
             )
         return sentences
 
-    def _examples(self, column: int, frames: Sequence[tuple[Floats, Sequence[Floats]]]) -> list[Example]:
+    def _examples(self, column: int, frames: Sequence[tuple[Floats, Sequence[Floats]] | None]) -> list[Example]:
         own = ([episode for episode in episodes if episode.column == column] for episodes in self._episodes)
-        return [Example(*each, episodes) for each, episodes in zip(frames, own, strict=True) if episodes]
+        return [Example(*each, episodes) for each, episodes in zip(frames, own, strict=True) if each and episodes]
 
     def _keep(self, column: int, way: str, learnt: Learnt | None) -> None:
         if learnt:

@@ -12,11 +12,8 @@ from stepwatch.protocols.procedure import Procedure, made_id
 SIMILAR = 0.5
 
 
-def fit_to_procedure(model: FrameModel | TraceModel, procedure: Procedure) -> tuple[FrameModel | TraceModel, list[str]]:
-    """The model under the procedure's present ids, with a note for each step whose id was inferred.
-
-    Rewording, new limits and a new order keep the teaching. Adding or removing a step that the camera follows does not.
-    """
+def present_ids(model: FrameModel | TraceModel, procedure: Procedure) -> tuple[dict[str, str], list[str]]:
+    """The present id of each taught step that is still there, with a note for each that was inferred."""
     taught, steps = model.taught_texts, procedure.by_id
     present = {step_id: step_id for step_id in taught if step_id in steps}
     notes = []
@@ -34,6 +31,15 @@ def fit_to_procedure(model: FrameModel | TraceModel, procedure: Procedure) -> tu
     alike = sum(SequenceMatcher(None, taught[old], steps[new].text).ratio() > SIMILAR for old, new in present.items())
     if alike < len(taught) / 2 and (model.procedure != procedure.name or len(notes) > len(taught) / 2):
         raise ModelError(f"the model was taught for another procedure, '{model.procedure}', whose steps are not these")
+    return present, notes
+
+
+def fit_to_procedure(model: FrameModel | TraceModel, procedure: Procedure) -> tuple[FrameModel | TraceModel, list[str]]:
+    """The model under the procedure's present ids, with the notes of `present_ids`.
+
+    Rewording, new limits and a new order keep the teaching. Adding or removing a step that the camera follows does not.
+    """
+    present, notes = present_ids(model, procedure)
     followed = [step.id for step in procedure.steps if step.visible or isinstance(model, TraceModel)]
     if gone := [old for old in model.step_ids if present.get(old) not in followed]:
         raise ModelError(f"the model follows {_named(gone)}, which the procedure no longer has it follow; teach again")
@@ -42,6 +48,9 @@ def fit_to_procedure(model: FrameModel | TraceModel, procedure: Procedure) -> tu
     chronofix = model.chronofix and replace(
         model.chronofix, step_ids=[present[old] for old in model.chronofix.step_ids]
     )
+    if isinstance(model, FrameModel):
+        steps = {present[old]: jpeg for old, jpeg in model.pictures.steps.items()}
+        model = replace(model, pictures=replace(model.pictures, steps=steps))
     return replace(model, step_ids=tuple(present[old] for old in model.step_ids), chronofix=chronofix), notes
 
 

@@ -22,6 +22,7 @@ from stepwatch.pipelines.sources.step_times import read_step_times, step_times_b
 from stepwatch.pipelines.sources.traces import STANDARD_INPUT, is_trace
 from stepwatch.pipelines.sources.video import DEFAULT_FPS
 from stepwatch.pipelines.teaching.frames import teach_frames
+from stepwatch.pipelines.teaching.looks import is_looks
 from stepwatch.pipelines.teaching.options import Labels, Options, Teaching
 from stepwatch.pipelines.teaching.traces import teach_text
 from stepwatch.protocols.errors import ModelError
@@ -77,18 +78,22 @@ def teach(
 def teach_from(
     procedure: Procedure, sources: Sequence[str], labels: Labels, options: Options, on_progress: OnProgress | None
 ) -> Teaching:
-    """As `teach`, with each source's step times (or None) at hand, and with nothing written."""
+    """As `teach`, with each source's step times (or None) at hand, and with nothing written.
+
+    A source may be a looks file. The encoder, the area and the rate are then its own.
+    """
     if not sources:
         raise ModelError("teaching needs at least one demonstration")
     for source in sources:
         refuse_if_mistaken(source)
     if STANDARD_INPUT in sources:
         raise ModelError("a demonstration is a file, not standard input")
-    if len({(is_features(source), is_trace(source)) for source in sources}) > 1:
+    kinds = {(is_features(source), is_trace(source)) for source in sources if not is_looks(source)}
+    if len(kinds) > 1 or (any(map(is_looks, sources)) and any(map(is_trace, sources))):
         raise ModelError("the demonstrations must all be video, all be .npz features or all be text traces")
-    if options.vlm and (is_trace(sources[0]) or is_features(sources[0])):
+    if options.vlm and any(map(any, kinds)):
         raise ModelError("the VLM is tried on pictures, and only video demonstrations have them")
-    if options.vlm:
+    if options.vlm and kinds:
         with opened_vlm(options.vlm):  # a missing one is told now, and not after the encoding
             pass
     if is_trace(sources[0]):

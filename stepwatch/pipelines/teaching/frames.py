@@ -1,4 +1,4 @@
-"""Teaching from video or features."""
+"""Teaching from video, features or looks."""
 
 from __future__ import annotations
 
@@ -8,29 +8,29 @@ from dataclasses import replace
 import numpy as np
 
 from stepwatch.engines.actions import actions_of_frames
+from stepwatch.engines.advice.model import Advice
 from stepwatch.engines.appearance.augmentation import VARIANTS
-from stepwatch.engines.arrays import Floats, unit_length
+from stepwatch.engines.arrays import Floats
 from stepwatch.engines.cues import Listener, spoken_times
 from stepwatch.engines.graph import StepGraph
-from stepwatch.engines.habits import Visit
-from stepwatch.engines.model import Area
-from stepwatch.engines.teaching.alignment import align, plain_order
+from stepwatch.engines.model import Area, FrameModel
+from stepwatch.engines.teaching.alignment import align
 from stepwatch.engines.teaching.coaching import coach
 from stepwatch.engines.teaching.fitting import Demonstration, Lesson
 from stepwatch.engines.teaching.holdout import assess
+from stepwatch.engines.teaching.shown import hold, segments_of, within_limit
 from stepwatch.pipelines.capture import source_name
 from stepwatch.pipelines.methods import CHRONOFIX
-from stepwatch.pipelines.sources.features import is_features
-from stepwatch.pipelines.sources.recordings import OnProgress, load_recording
-from stepwatch.pipelines.sources.source import Recording
+from stepwatch.pipelines.sources.recordings import OnProgress
 from stepwatch.pipelines.sources.video import DEFAULT_ENCODER, Eye
-from stepwatch.pipelines.sources.words import all_words
 from stepwatch.pipelines.states import teach_states
 from stepwatch.pipelines.teaching.advice import Tryout
+from stepwatch.pipelines.teaching.given import Given, load_given
+from stepwatch.pipelines.teaching.heritage import Heritage
 from stepwatch.pipelines.teaching.options import Labels, Options, Teaching
-from stepwatch.protocols.errors import ModelError, SourceError
+from stepwatch.pipelines.teaching.pictures import step_pictures
+from stepwatch.protocols.errors import ModelError
 from stepwatch.protocols.procedure import Procedure
-from stepwatch.protocols.report import Segment
 
 LONE_ENCODER = "dinov2-small"  # with one demonstration nothing can be left out to test a cheaper look
 ROOMY = 0.4  # a tighter area is proposed where the motion fills less than this share of the present one
@@ -39,64 +39,86 @@ ROOMY = 0.4  # a tighter area is proposed where the motion fills less than this 
 def teach_frames(
     procedure: Procedure, sources: Sequence[str], labels: Labels, options: Options, on_progress: OnProgress | None
 ) -> Teaching:
-    settings = options.method.settings("vision")
-    described = settings.signal != "vision"
-    words = [
-        all_words(source, descriptions=described)
-        if described or (options.speech and (segments is None or options.vlm))
-        else []
-        for source, segments in zip(sources, labels, strict=True)
-    ]
-    graph = _steps_to_look_for(procedure, labels)
-    eye, variants = (
-        Eye(
-            options.encoder or (DEFAULT_ENCODER if len(sources) > 1 else LONE_ENCODER),
-            Area(*options.area),
-            options.precision,
-        ),
-        VARIANTS.get(len(sources), 0),
-    )
-    recordings = [load_recording(source, eye, 1 / options.fps, on_progress, variants=variants) for source in sources]
-    shown = [_demonstration(*each, graph, recordings[0]) for each in zip(sources, recordings, labels, strict=True)]
-    features = is_features(sources[0])
-    interval = float(np.median(np.concatenate([np.diff(one.times) for one in shown]))) if features else 1 / options.fps
+    heritage = Heritage(procedure, sources, options)
+    options, graph = heritage.options, _steps_to_look_for(procedure, labels)
+    encoder = options.encoder or (DEFAULT_ENCODER if len(sources) > 1 else LONE_ENCODER)
+    eye, sighted = Eye(encoder, Area(*options.area), options.precision), bool(heritage.videos or heritage.light())
+    given, repeats = load_given(sources, labels, heritage, eye, VARIANTS.get(len(sources), 0), on_progress)
+    shown = [one.demonstration(graph, given[0]) for one in given]
+    interval = 1 / options.fps if sighted else float(np.median(np.concatenate([np.diff(one.times) for one in shown])))
 
     listener = Listener(graph, float(np.ptp(shown[0].times)) / len(graph))
-    shown = [replace(one, cues=list(listener.cues(lines))) for one, lines in zip(shown, words, strict=True)]
+    shown = [replace(one, cues=list(listener.cues(its.words))) for one, its in zip(shown, given, strict=True)]
     named = [np.isfinite(spoken_times(one.cues, len(graph))).sum() for one in shown]
     graph, shown = _only_shown(graph, align(graph, shown, interval))
-    found = {
-        source: [Segment(graph.ids[step], start, end) for step, start, end in one.visits]
-        for source, one in zip(sources, shown, strict=True)
-        if one.found
-    }
+    found = {its.source: segments_of(one.visits, graph.ids) for its, one in zip(given, shown, strict=True) if one.found}
+    shown = [replace(one, found=one.found or its.found_before) for one, its in zip(shown, given, strict=True)]
     assessment = assess(lesson := Lesson(graph, shown, interval), options.budget)
-    model, coaching = assessment.model, coach(assessment, graph, found=bool(found))
-    for source, one, count in zip(sources, shown, named, strict=True):
-        if options.speech and one.found:
-            coaching.advice.append(f"The narration of {source_name(source)} names {count} of the {len(graph)} steps.")
+    model, coaching = assessment.model, coach(assessment, graph, found=any(one.found for one in shown))
+    for its, count in zip(given, named, strict=True):
+        if options.speech and its.source in found and not its.held:
+            coaching.advice.append(
+                f"The narration of {source_name(its.source)} names {count} of the {len(graph)} steps."
+            )
     states, told = teach_states(
-        graph, sources, shown, None if features else eye, propose=options.states, on_progress=on_progress
+        graph,
+        [its.source if its.source in heritage.videos else None for its in given],
+        shown,
+        eye if sighted else None,
+        propose=options.states,
+        earlier=heritage.states(),
+        on_progress=on_progress,
     )
     model = replace(model, states=states)
     coaching.advice.extend(told)
-    if not features:
-        light = np.quantile(np.vstack([np.asarray(recording.light) for recording in recordings]), 0.05, axis=0)
-        model = replace(model, sight=eye.sight(*light.tolist()))
-        coaching.advice.extend(_tighter_area(np.sum([np.asarray(each.motion) for each in recordings], 0), eye.area))
-        advice, told = Tryout(lesson, sources, words, eye, options, on_progress).advice()
-        model = replace(model, advice=advice)
+    if sighted:
+        model, told = _with_sight(model, lesson, given, heritage, eye, on_progress)
         coaching.advice.extend(told)
+    settings = options.method.settings("vision")
     if options.method.name == CHRONOFIX:
         examples = [
             (
-                actions_of_frames([visit[1:] for visit in one.visits], one.times, one.vectors, lines, settings),
+                actions_of_frames([visit[1:] for visit in one.visits], one.times, one.vectors, its.words, settings),
                 [graph.ids[visit.step] for visit in one.visits],
             )
-            for one, lines in zip(shown, words, strict=True)
+            for one, its in zip(shown, given, strict=True)
         ]
         model = replace(model, chronofix=options.method.fit(graph, examples, settings))
-    return Teaching(model, coaching, found)
+    described = settings.signal != "vision"
+    held, told = within_limit(
+        [hold(its.name, one, its.words if described else ()) for one, its in zip(shown, given, strict=True)]
+    )
+    coaching.advice.extend([*heritage.losses(model, graph), *repeats, *told])
+    return Teaching(replace(model, shown=held), coaching, found)
+
+
+def _with_sight(
+    model: FrameModel, lesson: Lesson, given: Sequence[Given], heritage: Heritage, eye: Eye, progress: OnProgress | None
+) -> tuple[FrameModel, list[str]]:
+    """With all that takes pictures: from the videos, or else from the earlier model."""
+    filmed = [(its, one) for its, one in zip(given, lesson.demonstrations, strict=True) if not its.held]
+    videos, options, graph = [its for its, _ in filmed], heritage.options, lesson.graph
+    lights, advice, told = heritage.light(), heritage.advice(graph), []
+    if videos:
+        lights.append(
+            np.quantile(np.vstack([np.asarray(its.recording.light) for its in videos]), 0.05, axis=0).tolist()
+        )
+        told += _tighter_area(np.sum([np.asarray(its.recording.motion) for its in videos], 0), eye.area)
+    if videos and (options.vlm or not advice or any(s.check and s.id not in advice.checks for s in graph.steps)):
+        own = lesson if len(videos) == len(given) else Lesson(graph, [one for _, one in filmed], lesson.interval)
+        sources, words = [its.source for its in videos], [its.words for its in videos]
+        tried, said = Tryout(own, sources, words, eye, options, progress).advice()
+        advice, told = _joined(advice, tried) if advice and tried and not options.vlm else tried or advice, told + said
+    model = replace(model, sight=eye.sight(*np.min(lights, axis=0).tolist()), advice=advice)
+    if options.pictures:
+        stills = [(one.visits, its.stills) for its, one in filmed]
+        model = replace(model, pictures=step_pictures(graph.ids, stills, heritage.pictures()))
+    return model, told
+
+
+def _joined(earlier: Advice, checks: Advice) -> Advice:
+    """The earlier trials, with those of the checks that have been written since."""
+    return replace(earlier, checks=checks.checks | earlier.checks) if checks.vlm == earlier.vlm else checks
 
 
 def _steps_to_look_for(procedure: Procedure, labels: Labels) -> StepGraph:
@@ -113,28 +135,6 @@ def _only_shown(graph: StepGraph, shown: Sequence[Demonstration]) -> tuple[StepG
     return StepGraph(graph.procedure, [graph.ids[step] for step in held]), [
         replace(one, visits=[visit._replace(step=held.index(visit.step)) for visit in one.visits]) for one in shown
     ]
-
-
-def _demonstration(
-    source: str, recording: Recording, segments: Sequence[Segment] | None, graph: StepGraph, first: Recording
-) -> Demonstration:
-    name, times, width = source_name(source), recording.times, recording.vectors.shape[1]
-    if width != first.vectors.shape[1]:
-        raise SourceError(f"{name}: its features have width {width}, and the first's {first.vectors.shape[1]}")
-    if len(times) < 2 * (len(plain_order(graph)) if segments is None else 1):
-        raise SourceError(f"{name}: {len(times)} frames are too few to show {len(graph)} steps")
-    for segment in segments or ():
-        if segment.start > 2 * times[-1] - times[-2] or segment.end < times[0]:
-            raise SourceError(
-                f"{name}: its step times put '{segment.step}' at {segment.start:g} to {segment.end:g} s, "
-                f"but it runs from {times[0]:g} to {times[-1]:g} s"
-            )
-    visits = [Visit(graph.index[s.step], s.start, s.end) for s in segments or () if s.step in graph.index]
-    if segments is not None and not visits:
-        raise SourceError(f"{name}: its step times hold no step that a camera follows")
-    return Demonstration(
-        times, unit_length(recording.vectors), visits, [] if recording.variants is None else list(recording.variants)
-    )
 
 
 def _tighter_area(motion: Floats, area: Area) -> list[str]:

@@ -33,6 +33,8 @@ class Options:
     states: bool = False
     vlm: bool | str = False
     grounding: str | None = None
+    pictures: bool = True
+    earlier: FrameModel | None = None  # the model that looks files are taught in place of; by default, their own
 
     def __post_init__(self) -> None:
         check_budget(self.budget)
