@@ -30,6 +30,7 @@ from stepwatch.protocols.report import Report, Status
 from stepwatch.protocols.wire import Publisher
 from stepwatch.protocols.wire.binding import require_keys
 from stepwatch.storage import Store, default_database
+from stepwatch.storage.footage import SourceFile, add_source_file, identify
 
 PROPOSED = "The procedure was read from a document, with time limits. `stepwatch import` shows how, for you to edit."
 NO_PICTURES = "This source has no pictures, so the VLM was not asked."
@@ -41,6 +42,7 @@ class Stream(NamedTuple):
     setup: Setup
     source: Source
     words: Words
+    file: SourceFile | None
 
 
 class Follower:
@@ -162,7 +164,8 @@ class Follower:
         with threadpool_limits(1, "blas"), words, self._source as opened:
             if self._stopped_as:  # while the models were loading
                 opened.stop()
-            stream = Stream(setup, opened, words)
+            filmed = isinstance(opened, VideoSource) and is_video_file(source)
+            stream = Stream(setup, opened, words, identify(source) if filmed else None)
             if on_open:
                 on_open(opened, self._notes_of(stream))
             yield stream
@@ -176,8 +179,10 @@ class Follower:
         notes, adviser = self._notes_of(stream), self._adviser if stream.source.live else None
         if offset is not None:
             notes.append(f"This cycle began {offset:.1f} s into the source.")
-        name = stream.source.name
-        return Run(stream.setup, self._store, self._tell, source=name, notes=notes, adviser=adviser)
+        run = Run(stream.setup, self._store, self._tell, source=stream.source.name, notes=notes, adviser=adviser)
+        if stream.file:
+            add_source_file(self._store, run.id, stream.file, offset or 0.0)
+        return run
 
     def _status(self, failure: BaseException | None) -> Status:
         return "interrupted" if failure else self._stopped_as or "finished"

@@ -22,10 +22,11 @@ def decide(
     with store.database.transaction():
         report = _debriefed(store, run, revision)
         parts: dict[Part, list[Finding]] = {"findings": report.findings, "unsure": report.unsure}
-        for part, found in ((part, each) for part in parts for each in parts[part] if each.id == finding):
-            if (review_of(store, run).of(found) or "withdrawn") != decision:
-                add_decision(store, report, part, found, decision, by)
-            return
+        for part, findings in parts.items():
+            if found := next((each for each in findings if each.id == finding), None):
+                if (review_of(store, run).of(found) or "withdrawn") != decision:
+                    add_decision(store, report, part, found, decision, by)
+                return
     raise NotFoundError(f"revision {report.revision} of run {run!r} has no finding {finding[:200]!r}")
 
 

@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import json
+from typing import TYPE_CHECKING
 
 from stepwatch.protocols.report import Report
 
+if TYPE_CHECKING:
+    from stepwatch.storage.reviews import Review
+
+STANDARD_OUTPUT = "-"
 VERDICT_COLOURS = {"conforms": "green", "deviated": "red", "inconclusive": "yellow"}
 
 
-def show_report(report: Report, *, as_json: bool) -> None:
-    """On standard output."""
+def show_report(report: Report, *, as_json: bool, review: Review | None = None) -> None:
+    """On standard output. The JSON is the report as it was made, without its review."""
     if as_json:
         print(json.dumps(report, default=vars), flush=True)
         return
@@ -18,4 +23,4 @@ def show_report(report: Report, *, as_json: bool) -> None:
 
     from stepwatch.tools.cli.report_view import print_report
 
-    print_report(report, Console())
+    print_report(report, Console(), review)

@@ -1,5 +1,12 @@
-"""The debrief page."""
+"""The debrief of one run, and its review."""
 
 from fastapi import APIRouter
 
-api, pages = APIRouter(tags=["Debrief"]), APIRouter()
+from stepwatch.runtime.web.debrief import media, reviews, runs
+from stepwatch.runtime.web.debrief.runs import pages
+
+__all__ = ["api", "pages"]
+
+api = APIRouter(tags=["Debrief"])
+for module in runs, media, reviews:
+    api.include_router(module.api)

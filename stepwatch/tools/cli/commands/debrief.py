@@ -21,6 +21,10 @@ def command(run: str, confirm: tuple[str, ...], vlm: bool | str, db: Path, as_js
     It needs no video. RUN is a run's id, the beginning of it, or `last`.
     """
     from stepwatch.pipelines.debriefing import debrief
+    from stepwatch.storage import Store
+    from stepwatch.storage.reviews import review_of
     from stepwatch.tools.cli.words import show_report
 
-    show_report(debrief(run, db=db, confirm=confirm, vlm=vlm), as_json=as_json)
+    report = debrief(run, db=db, confirm=confirm, vlm=vlm)
+    with Store(db, create=False) as store:
+        show_report(report, as_json=as_json, review=review_of(store, report.run))
