@@ -71,10 +71,13 @@ def choices(database: Database, label: str = "") -> Choices:
         rows = database.rows(f"SELECT DISTINCT {column} FROM {source} LIMIT {MOST_CHOICES}", *parameters)
         return sorted((row[column] for row in rows if row[column]), key=str.casefold)
 
+    newest = "summaries ORDER BY number DESC"
     return Choices(
-        *(distinct(column, "summaries ORDER BY number DESC") for column in ("station", "camera", "procedure")),
-        distinct("name", "standing_labels"),
-        distinct("value", "standing_labels WHERE name = ?", label),
+        stations=distinct("station", newest),
+        cameras=distinct("camera", newest),
+        procedures=distinct("procedure", newest),
+        labels=distinct("name", "standing_labels"),
+        values=distinct("value", "standing_labels WHERE name = ?", label),
     )
 
 

@@ -1,0 +1,124 @@
+"""Compares stored runs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
+from string import ascii_uppercase
+from typing import TYPE_CHECKING, Any
+
+from stepwatch.engines.comparing import MOST_RUNS
+from stepwatch.engines.comparing.account import Account
+from stepwatch.engines.comparing.results import Comparison, LookSource, Words
+from stepwatch.protocols.errors import ComparisonError
+from stepwatch.storage import Store, default_database
+from stepwatch.storage.reports import procedure_of
+from stepwatch.storage.reviews import review_of
+from stepwatch.storage.runs import run_row
+
+if TYPE_CHECKING:
+    from stepwatch.engines.vlm.interface import Vlm
+    from stepwatch.pipelines.files import PathLike
+
+# A text trace has lines and no stir. Its scores are of wording, which is no look.
+WORDED = (
+    """SELECT 1 FROM lines WHERE run = ?1 AND NOT EXISTS (SELECT 1 FROM evidence WHERE run = ?1 AND stir > 0) LIMIT 1"""
+)
+
+Progress = Callable[[str, float | None], None]
+
+
+def compare(runs: Sequence[str], *, db: PathLike | None = None, vlm: bool | str = False) -> Comparison:
+    """Sets runs of one procedure side by side. Each is an id, the beginning of one, or `last`."""
+    with Store(db or default_database(), create=False) as store:
+        comparison = compare_stored(store, [runs] if isinstance(runs, str) else runs)
+        return replace(comparison, vlm=_words_of(store, comparison, vlm)) if vlm else comparison
+
+
+def compare_stored(store: Store, runs: Sequence[str]) -> Comparison:
+    from stepwatch.engines.comparing.comparison import side_by_side  # late: it needs numpy
+
+    accounts, look_from = accounts_of(store, runs)
+    return side_by_side(accounts, look_from)
+
+
+def accounts_of(store: Store, runs: Sequence[str]) -> tuple[list[Account], LookSource | None]:
+    if not 2 <= len(runs) <= MOST_RUNS:
+        raise ComparisonError(f"name from 2 to {MOST_RUNS} runs to compare, not {len(runs)}")
+    ids = [store.resolve_run(run) for run in runs]
+    if twice := [run for run in ids if ids.count(run) > 1]:
+        raise ComparisonError(f"run {twice[0]!r} is named twice")
+    first, *others = accounts = [_account(store, *named) for named in zip(ids, ascii_uppercase, strict=False)]
+    for other in others:
+        if other.procedure.name != first.procedure.name:
+            raise ComparisonError(
+                f"only runs of one procedure can be compared: run {first.report.run!r} is of "
+                f"{first.procedure.name!r}, and run {other.report.run!r} of {other.procedure.name!r}"
+            )
+    return _with_looks(store, accounts)
+
+
+def words_task(progress: Progress, *, db: str, runs: list[str], vlm: bool | str) -> dict[str, Any]:
+    with Store(db, create=False) as store:
+        return asdict(_words_of(store, compare_stored(store, runs), vlm, progress))
+
+
+def words_from(store: Store, comparison: Comparison, vlm: Vlm, progress: Progress = lambda *_: None) -> Words:
+    from stepwatch.engines.comparing.words import put_into_words
+    from stepwatch.pipelines.keyframes import from_jpeg
+
+    return put_into_words(comparison, lambda key: from_jpeg(store.keyframe(key)), vlm, progress)
+
+
+def _words_of(store: Store, comparison: Comparison, vlm: bool | str, progress: Progress = lambda *_: None) -> Words:
+    from stepwatch.engines.vlm import load_vlm
+
+    with load_vlm(vlm if isinstance(vlm, str) else None) as model:
+        return words_from(store, comparison, model, progress)
+
+
+def _account(store: Store, run: str, letter: str) -> Account:
+    report, review = store.report(run), review_of(store, run)
+    accepted = [
+        replace(each, confidence=1.0) for each in report.findings + report.unsure if review.of(each) == "accepted"
+    ]
+    return Account(
+        letter=letter,
+        report=report,
+        procedure=procedure_of(store.database, run),
+        segments=review.mending.segments if review.mending else report.segments,
+        mistakes=accepted + [each for each in report.findings if not review.of(each)],
+        doubt=None if review.mending or report.verdict != "inconclusive" else report.reason or "It is inconclusive.",
+        keyframes=store.keyframe_times(run),
+    )
+
+
+def _with_looks(store: Store, accounts: list[Account]) -> tuple[list[Account], LookSource | None]:
+    """Embeddings can be compared if one encoder made them of one area, and scores only if one model did."""
+    from stepwatch.storage.history.step_looks import mean_embeddings, mean_scores
+
+    database = store.database
+    runs = {each: each.report.run for each in accounts if not each.doubt}
+    models = {run_row(database, run)["model_hash"] for run in runs.values()}
+    source: LookSource = "embeddings"
+    looks = {each: mean_embeddings(database, run, each.visits) for each, run in runs.items()}
+    widths = {len(vector) for its_looks in looks.values() for vector in its_looks.values()}
+    if not (all(looks.values()) and len(widths) == 1 and _see_alike(store, models)):
+        worded = any(database.rows(WORDED, run) for run in runs.values())
+        if len(models) != 1 or worded:
+            return accounts, None
+        source, looks = "scores", {each: mean_scores(database, run, each.visits) for each, run in runs.items()}
+    return [replace(each, looks=looks.get(each, {})) for each in accounts], source
+
+
+def _see_alike(store: Store, models: set[str]) -> bool:
+    if len(models) == 1:
+        return True
+    from stepwatch.engines.model_file import model_from_bytes
+
+    sights = set()
+    for digest in models:
+        (row,) = store.database.rows("SELECT content FROM models WHERE hash = ?", digest)
+        sight = getattr(model_from_bytes(row["content"], "a run's model"), "sight", None)
+        sights.add(sight and replace(sight, brightness=0.0, contrast=0.0))
+    return len(sights) == 1
