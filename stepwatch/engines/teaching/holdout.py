@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import uniform_filter1d
@@ -25,6 +26,12 @@ MOST_TRIALS = 12
 CLEAR_ERROR = 0.4  # share of explanations
 COMMON_WEIGHT = 8.0  # the steps' common error rate counts as much as this many trials of one step
 LEAST_ERROR = 0.001
+
+
+class LeftOut(NamedTuple):
+    place: int  # among the lesson's demonstrations
+    at_fault: frozenset[str]  # as in `Trial`
+    correct: bool
 
 
 @dataclass(frozen=True)
@@ -86,18 +93,22 @@ def _error_rate(shares: Floats) -> Floats:
     return (errors + COMMON_WEIGHT * common) / (tried + COMMON_WEIGHT) + LEAST_ERROR
 
 
-def _trials(lesson: Lesson, budget: float) -> Iterator[Trial]:
-    count = len(lesson.demonstrations)
-    if count == 1:
-        return
-    faults = [_at_fault(lesson, index) for index in range(count)]
+def leave_out(lesson: Lesson) -> list[list[LeftOut]]:
+    """The groups of demonstrations that are left out of the teaching together. A lone one cannot be."""
+    everyone = []
+    for index, shown in enumerate(lesson.demonstrations):
+        at_fault = _at_fault(lesson, index)
+        everyone.append(LeftOut(index, at_fault, shown.found or not at_fault))
     # Correct runs come first, since the budget is about them.
-    chosen = sorted(range(count), key=lambda index: bool(faults[index]))[:MOST_TRIALS]
-    for fold in range(min(len(chosen), MOST_FOLDS)):
-        left_out = chosen[fold::MOST_FOLDS]
-        model = lesson.model(budget, left_out)
-        for index in left_out:
-            yield _trial(lesson, model, index, faults[index])
+    chosen = sorted(everyone, key=lambda one: bool(one.at_fault))[:MOST_TRIALS] if len(everyone) > 1 else []
+    return [chosen[fold::MOST_FOLDS] for fold in range(min(len(chosen), MOST_FOLDS))]
+
+
+def _trials(lesson: Lesson, budget: float) -> Iterator[Trial]:
+    for group in leave_out(lesson):
+        model = lesson.model(budget, [one.place for one in group])
+        for one in group:
+            yield _trial(lesson, model, *one)
 
 
 def _at_fault(lesson: Lesson, index: int) -> frozenset[str]:
@@ -106,10 +117,10 @@ def _at_fault(lesson: Lesson, index: int) -> frozenset[str]:
     return frozenset(step for mistake in mistakes for step in (mistake.step, *mistake.related) if step)
 
 
-def _trial(lesson: Lesson, model: FrameModel, index: int, at_fault: frozenset[str]) -> Trial:
+def _trial(lesson: Lesson, model: FrameModel, index: int, at_fault: frozenset[str], correct: bool) -> Trial:
     shown, graph = lesson.demonstrations[index], lesson.graph
     # A step that only the left-out demonstrations hold cannot be tried.
-    known, correct = model.habits.shown > 0, shown.found or not at_fault
+    known = model.habits.shown > 0
     evidence = Evidence(shown.times, *appraise(model, shown.vectors), lesson.stirs[index], [CLEAR] * len(shown.times))
     timeline = lay_out(evidence, model, graph)
     weighing = weigh(timeline, model, graph, finished=True)

@@ -1,0 +1,1 @@
+"""Would it catch this? Mistakes are cut into demonstrations that were left out, and debriefed."""
