@@ -20,6 +20,7 @@ KIND_OF: dict[Edit, Kind] = {
     "foreign": "insertion",
     "early": "transposition",
 }
+MADE_UP_FOR: dict[Edit, Kind] = {"skipped": "transposition", "replaced": "insertion"}
 
 
 @dataclass(frozen=True)
@@ -44,8 +45,8 @@ class Error:
 
     @property
     def label(self) -> Kind:
-        """A forgotten step that is made up for later leaves nothing missing, only the wrong order."""
-        return "transposition" if self.edit == "skipped" and self.repair else self.kind
+        """Once a step is made up for, it is not missing. What is left is the wrong order, or an extra action."""
+        return MADE_UP_FOR.get(self.edit, self.kind) if self.repair else self.kind
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Plan:
         """As truth.json has them, where each act is one segment."""
         found: dict[str, list[Kind]] = {}
         for error in self.errors:
-            if error.edit != "foreign":
+            if error.label != "insertion" or error.edit == "repeated":
                 found |= {step: [error.label] for step in (error.step, *error.related)}
         return found | {f"@{n}": ["insertion"] for n, act in enumerate(self.acts) if act.change == "foreign"}
 

@@ -75,7 +75,7 @@ class Course:
         if step.wait or edit == "repeated" or (step.repeat[1] > 1 and edit != "foreign"):
             return False
         if wanted != "rollback_and_redo":
-            return True
+            return edit != "replaced" or self._holes.isdisjoint((max(place - 1, 0), place))
         if not following or place + 1 in self._taken or not is_observable(following[0]):
             return False
         return edit != "skipped" or (self._last_prerequisite(place + 1) == place and self._may_swap(place, place + 1))
@@ -103,6 +103,9 @@ class Course:
         elif error.edit == "foreign":
             acts += [Act(None, "foreign", number), *(replace(act, step=None) for act in mending)]
             self._extras.add(place)
+        elif error.edit == "replaced" and error.repair:
+            acts[:] = [Act(None, "foreign", number), *(replace(act, step=None) for act in mending[:-1]), mending[-1]]
+            self._extras.update((max(place - 1, 0), place))
         else:
             acts[-1:] = [Act(step.id, error.edit, number), *mending]
             self._acts[last] += [Act(step.id, "undo", number), Act(step.id, "redo", number)] * (last > place)

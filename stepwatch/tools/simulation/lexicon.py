@@ -56,3 +56,10 @@ def trades() -> list[Trade]:
 @cache
 def known_verbs() -> frozenset[str]:
     return frozenset().union(*(family.verbs for family in families()))
+
+
+@cache
+def confusions() -> dict[str, tuple[str, list[str]]]:
+    """For each word, its role and the words that it is taken for."""
+    groups = [(role, group.split()) for role, listed in entries()["confusions"].items() for group in listed]
+    return {word: (role, [other for other in words if other != word]) for role, words in groups for word in words}

@@ -264,7 +264,6 @@ confusions:
     - left right
     - front rear
     - upper lower
-    - inner outer
     - red blue green yellow
     - black white
     - large small
@@ -290,7 +289,6 @@ confusions:
     - cold hot
     - warm icy
     - low high
-    - medium high
 
 # Verbs that say the same, for the wording of steps that are done right.
 synonyms:

@@ -17,6 +17,9 @@ LINKS = PARTICLES - {"open"} | word_set(
 )
 FETCHING = word_set("get fetch grab gather collect retrieve obtain unpack pick take bring")
 OPENERS = word_set("then now next first finally also meanwhile just please again lastly only")
+JOINS = word_set("and but then or , ;")
+PRONOUNS = word_set("it them everything that what")
+THINGS_TOO = word_set("oil butter cream grease glue tape paint label cap pellet spray top spoon toast seal stain brown")
 FORBIDDING = re.compile(r"(?:do not|don['\u2019]t|never|avoid)\b", re.IGNORECASE)
 WORD = re.compile(r"\w+(?:[-'\u2019./]\w+)*|[^\w\s]")
 ASIDE = re.compile(r" ?\([^()]*\)")
@@ -73,7 +76,9 @@ def parse(text: str) -> Phrase:
     particle = words[start] if words[start:] and words[start] in PARTICLES and following != ["of"] else ""
     start += bool(particle)
     stop = start
-    while stop < len(words) and words[stop] not in LINKS and words[stop][0].isalnum() and not is_adverb(words[stop]):
+    while stop < len(words) and words[stop][0].isalnum():
+        if words[stop - 1] not in ("the", "a", "an") and (words[stop] in LINKS or is_adverb(words[stop])):
+            break
         stop += 1
     thing = text[tokens[start].start() : tokens[stop - 1].end()] if stop > start else ""
     return Phrase(text[: tokens[place].start()], words[place], particle, thing, text[tokens[stop - 1].end() :])
@@ -102,3 +107,40 @@ def supplies(earlier: str, later: str) -> bool:
     phrase = parse(earlier)
     removing = phrase.verb == "take" and mentions(earlier, "off")
     return phrase.verb in FETCHING and not removing and mentions(later, phrase.head)
+
+
+def sentences(text: str) -> list[str]:
+    return re.split(r"(?<=[\w)][.!])(?<!\b[a-z]\.)(?: (?=[A-Z(])|(?=[A-Z][a-z]))", text)
+
+
+def is_plural(thing: str) -> bool:
+    word = thing.split(" of ")[0].split()[-1].lower()
+    return word.endswith("s") and not word.endswith(("ss", "us"))
+
+
+def further_verbs(tail: str) -> list[tuple[int, int]]:
+    """Of the further commands in a sentence, as in "and stir", but not "and pepper"."""
+    tokens = list(WORD.finditer(tail))
+    words = [token.group().lower() for token in tokens]
+    spans, joined = [], False
+    for token, word, following in zip(tokens, words, [*words[1:], ""], strict=False):
+        if joined and is_verb(word):
+            acting = following in DETERMINERS | PRONOUNS or following[:1].isdigit()
+            known = word in known_verbs() and (word not in THINGS_TOO or following in LINKS - JOINS - {"to", "in"})
+            if acting or known or parts_of_speech(word) == {"VERB"} or following in PARTICLES - {"in", "on", "over"}:
+                spans.append(token.span())
+        joined = word in JOINS or (joined and is_adverb(word))
+    return spans
+
+
+def first_action(text: str) -> tuple[str, str]:
+    """A step's first command, and all the rest as sentences of their own."""
+    first, *later = sentences(text)
+    first = first.rstrip(".!;: ")
+    tail = parse(first).tail
+    if parse(first).verb and (verbs := further_verbs(tail)):
+        before = first[: len(first) - len(tail) + verbs[0][0]]
+        joint = re.search(r"[,;]? ?(?:(?:and|then) ){0,2}$", before)
+        if joint and joint.group().strip():
+            first, later = before[: joint.start()], [f"Then {first[len(before) :]}.", *later]
+    return first, " ".join(later)

@@ -1,0 +1,1 @@
+"""Plans told as text traces, by rules or by a language model."""
