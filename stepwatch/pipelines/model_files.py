@@ -5,6 +5,8 @@ from __future__ import annotations
 from contextlib import suppress
 from pathlib import Path
 
+from safetensors import SafetensorError, safe_open
+
 from stepwatch.engines.model import FrameModel, TraceModel
 from stepwatch.engines.model_file import model_from_bytes
 from stepwatch.pipelines.files import PathLike
@@ -23,8 +25,8 @@ def read_model(path: PathLike) -> FrameModel | TraceModel:
 
 def is_model(path: Path) -> bool:
     """By its name too, so that a damaged one can be taught again."""
-    if not path.is_file():
-        return False
-    with suppress(ModelError):
-        return path.suffix == ".model" or bool(read_model(path))
+    with suppress(OSError, SafetensorError):
+        if path.is_file():
+            # Only the header is read, since the file may be a long video.
+            return path.suffix == ".model" or "description" in safe_open(path, "numpy").keys()  # noqa: SIM118
     return False

@@ -24,8 +24,8 @@ from stepwatch.storage.database import Row, may_pass
 COMMIT_SECONDS = 0.5
 MOST_BYTES = 2**26
 ROW_BYTES, RUN_BYTES = 700, 5000  # what Python needs around the content
-# Of the room, beyond which they are dropped. Other rows are few, and kept.
-SHARES = {"looks": 0.25, "keyframes": 0.5, "evidence": 1.0}
+SHARES = {"keyframes": 0.5, "evidence": 1.0}  # of the room, beyond which they are dropped; other rows are few, and kept
+LOOKS_SHARE = 0.5  # once all that waits fills this much, the looks among it are given up
 CUT_SHORT = "What was seen after {:.1f} s could not be stored, so the run counts as interrupted there."
 
 log = logging.getLogger(__name__)
@@ -40,7 +40,7 @@ class Waiting:
     end: dict[str, Any] | None = None
     shadow: bool | None = None  # a change of it
     cut_at: float | None = None
-    keeps_looks: bool = True
+    looks: list[tuple[str, Row]] | None = field(default_factory=list)  # None once given up: a part is of no use
 
 
 class SpooledStore(Store):
@@ -50,7 +50,7 @@ class SpooledStore(Store):
         self.incomplete_runs = 0
         self._in_shadow, self._hurry, self._room = in_shadow, hurry, room
         self._runs: dict[str, Waiting] = {}
-        self._bytes, self._change = 0, threading.Condition()
+        self._bytes, self._look_bytes, self._change = 0, 0, threading.Condition()
         super().__init__(path)
 
     def begin_run(self, **beginning: Any) -> None:
@@ -67,9 +67,14 @@ class SpooledStore(Store):
         with self._change:
             if not (waiting := self._runs.get(run)):
                 return
-            if self._bytes >= SHARES["looks"] * self._room:
-                waiting.keeps_looks &= table != "looks"  # a part of them is of no use
-            if table == "looks" and not waiting.keeps_looks:
+            if table == "looks" and waiting.looks is not None:
+                waiting.looks.append((table, {"run": run, "t": float(t), **row}))
+                self._look_bytes += _size(row)
+            if self._look_bytes and self._bytes + self._look_bytes >= LOOKS_SHARE * self._room:
+                for each in self._runs.values():
+                    each.looks = None if each.looks else each.looks
+                self._look_bytes = 0
+            if table == "looks":
                 return
             if table in SHARES and (waiting.cut_at is not None or self._bytes >= SHARES[table] * self._room):
                 if table == "evidence":
@@ -119,6 +124,7 @@ class SpooledStore(Store):
     def _write_run(self, run: str, waiting: Waiting) -> bool:
         with self._change:
             end, shadow, count = waiting.end, waiting.shadow, len(waiting.rows)  # together: no row follows the end
+            looks = list(waiting.looks or ())
         if waiting.beginning:
             with self.database.transaction():
                 super().begin_run(**waiting.beginning)
@@ -133,6 +139,9 @@ class SpooledStore(Store):
                 rows = list(islice(waiting.rows, COMMIT_ROWS))
             write_rows(self.database, rows)
             self._release(waiting, len(rows))
+        if looks:
+            write_rows(self.database, looks)
+            self._release_looks(waiting, len(looks))
         if end is None:
             return False
         if waiting.cut_at is not None:
@@ -146,10 +155,17 @@ class SpooledStore(Store):
         with self._change:
             self._bytes -= sum(_size(waiting.rows.popleft()[1]) for _ in range(count))
 
+    def _release_looks(self, waiting: Waiting, count: int) -> None:
+        with self._change:
+            if waiting.looks:
+                self._look_bytes -= sum(_size(row) for _, row in waiting.looks[:count])
+                del waiting.looks[:count]
+
     def _forget(self, run: str) -> None:
         with self._change:
             waiting = self._runs.pop(run)
             self._release(waiting, len(waiting.rows))
+            self._release_looks(waiting, len(waiting.looks or ()))
             self._bytes -= RUN_BYTES
             self._change.notify_all()
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 BULK = {"evidence": "scores", "keyframes": "jpeg", "state_scores": "scores", "answers": "numbers", "lines": "text"}
 ROW_BYTES = 110  # the other columns and the index
+SPARE_SHARE = 0.05  # of the limit, and beyond it: a busy station is always full, and could never be taught from a run
 ROWS_AT_A_TIME = 2000  # so that the write lock is never held for long
 
 WHOLE = "FROM kept JOIN runs ON runs.id = run WHERE pruned_at IS NULL"
@@ -37,7 +38,7 @@ def video_file(store: Store, run: str) -> Path:
 def prune(store: Store, *, max_megabytes: float, max_days: float) -> None:
     """Oldest first, and only of a station's runs that have been debriefed. Reports stay.
 
-    Looks get only the room that the rest leaves.
+    Looks get only the room that the rest leaves, or SPARE_SHARE.
     """
     database, now = store.database, datetime.now(timezone.utc)
     since = (now - timedelta(days=max_days)).isoformat()
@@ -60,7 +61,8 @@ def prune(store: Store, *, max_megabytes: float, max_days: float) -> None:
     for row in database.rows("SELECT run FROM kept WHERE pruned_at IS NOT NULL AND bytes > 0"):
         _empty(store, row["run"])
         database.execute("UPDATE kept SET bytes = 0 WHERE run = ?", row["run"])
-    trim_looks(database, max_megabytes * 1e6 - database.rows(f"SELECT total(bytes) AS bytes {WHOLE}")[0]["bytes"])
+    (others,) = database.rows(f"SELECT total(bytes) AS bytes {WHOLE}")
+    trim_looks(database, max(max_megabytes * 1e6 - others["bytes"], SPARE_SHARE * max_megabytes * 1e6))
     prune_events(database, since)
     with database.guarded():
         for video in video_folder(store).glob("*.mp4"):  # such as those of runs that a restored backup lacks

@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from stepwatch.engines.model import Area
 from stepwatch.engines.model_file import model_to_bytes
@@ -21,8 +22,9 @@ from stepwatch.pipelines.sources.recordings import OnProgress
 from stepwatch.pipelines.sources.step_times import read_step_times, step_times_beside, step_times_text
 from stepwatch.pipelines.sources.traces import STANDARD_INPUT, is_trace
 from stepwatch.pipelines.sources.video import DEFAULT_FPS
+from stepwatch.pipelines.teaching.again import Remembered, held_in, is_earlier_model, reviewed_runs
 from stepwatch.pipelines.teaching.frames import teach_frames
-from stepwatch.pipelines.teaching.looks import is_looks
+from stepwatch.pipelines.teaching.looks import SUFFIX, is_looks, write_looks
 from stepwatch.pipelines.teaching.options import Labels, Options, Teaching
 from stepwatch.pipelines.teaching.traces import teach_text
 from stepwatch.protocols.errors import ModelError
@@ -35,7 +37,7 @@ def teach(
     demonstrations: PathLike | Iterable[PathLike],
     out: PathLike,
     *,
-    budget: float = DEFAULT_BUDGET,
+    budget: float | None = None,
     area: Sequence[float] = Area(),
     fps: float = DEFAULT_FPS,
     speech: bool = False,
@@ -47,12 +49,24 @@ def teach(
     states: bool = False,
     vlm: bool | str = False,
     grounding: str | None = None,
+    pictures: bool = True,
+    runs: str | Iterable[str] = (),
+    db: PathLike | None = None,
     on_progress: OnProgress | None = None,
 ) -> Teaching:
-    """Teaches a procedure from demonstration files, and writes the model to `out`."""
-    steps, sources, chosen = read_procedure(procedure), _each_once(demonstrations), Method.named(method, settings, pool)
+    """Teaches a procedure from demonstration files, earlier models and reviewed runs, and writes the model to `out`.
+
+    The budget is by default that of the first model or run.
+    """
+    steps, named, chosen = read_procedure(procedure), _each_once(demonstrations), Method.named(method, settings, pool)
+    models = [source for source in named if is_earlier_model(source)]
+    sources = [source for source in named if source not in models]
+    held = [each for model in models for each in held_in(model, steps)]
+    reviewed = list(reviewed_runs([runs] if isinstance(runs, str) else list(runs), db, steps))
     options = Options(
-        budget=budget,
+        budget=next((each.looks.trust.budget for each in held + reviewed), DEFAULT_BUDGET)
+        if budget is None
+        else budget,
         area=area,
         fps=fps,
         speech=speech,
@@ -62,11 +76,17 @@ def teach(
         states=states,
         vlm=vlm,
         grounding=grounding,
+        pictures=pictures,
     )
     beside = [step_times_beside(source) if is_video_file(source) else None for source in sources]
     out = check_output(out, [procedure, *sources, *filter(None, beside)], "a model", is_model)
+    if reviewed and not named:
+        _refuse_to_lose(out)
     labels = [read_step_times(path, steps) if path else None for path in beside]
-    teaching = teach_from(steps, sources, labels, options, on_progress)
+    with TemporaryDirectory() as folder:
+        before, after = _as_files(held, Path(folder, "held")), _as_files(reviewed, Path(folder, "run"))
+        given = before | dict(zip(sources, labels, strict=True)) | after
+        teaching = teach_from(steps, list(given), list(given.values()), options, on_progress)
     try:
         write_whole(out, model_to_bytes(teaching.model))
         written = [_write_found(out, source, segments) for source, segments in teaching.found.items()]
@@ -99,6 +119,20 @@ def teach_from(
     if is_trace(sources[0]):
         return teach_text(procedure, sources, labels, options)
     return teach_frames(procedure, sources, labels, options, on_progress)
+
+
+def _as_files(remembered: Sequence[Remembered], stem: Path) -> dict[str, list[Segment] | None]:
+    files: dict[str, list[Segment] | None] = {}
+    for number, (looks, segments) in enumerate(remembered):
+        write_looks(Path(path := f"{stem}-{number}{SUFFIX}"), looks)
+        files[path] = segments
+    return files
+
+
+def _refuse_to_lose(out: Path) -> None:
+    """Runs alone in place of a model were surely meant to be added to it, and its files may be long gone."""
+    if out.is_file() and out.stat().st_size:
+        raise ModelError(f"{out} would lose its demonstrations; give it as a DEMO too, or choose another --out")
 
 
 def _each_once(demonstrations: PathLike | Iterable[PathLike]) -> list[str]:

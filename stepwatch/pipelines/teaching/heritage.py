@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict, replace
 
 from stepwatch.engines.advice.model import Advice
@@ -127,7 +128,9 @@ class Heritage:
 
     def _earlier(self) -> Iterator[tuple[FrameModel, dict[str, str]]]:
         """The one that counts most comes first, each with its steps' present ids."""
-        return ((model, present_ids(model, self._procedure)[0]) for model in self._models)
+        for model in self._models:
+            with suppress(ModelError):  # nothing of it holds for steps that have been written anew
+                yield model, present_ids(model, self._procedure)[0]
 
 
 def _name(looks: FrameModel) -> str:

@@ -55,12 +55,14 @@ def run_looks(store: Store, run: str) -> FrameModel:
         raise ModelError(f"run {run} cannot be a demonstration. {reason}")
     model = model_from_bytes(stored.model, f"the model stored with run {run!r}")
     assert isinstance(model, FrameModel)
+    texts = {step.id: step.text for step in stored.procedure.steps}  # its ids may have changed since the teaching
+    taught = model.taught_texts if texts.keys() == model.taught_texts.keys() else texts
     lines = stored.lines if model.chronofix else []
-    return replace(model, shown=[Held(f"run {run}", times, vectors[None], [], lines=lines)])
+    return replace(model, taught_texts=taught, shown=[Held(f"run {run}", times, vectors[None], [], lines=lines)])
 
 
 def write_run_looks(store: Store, run: str, path: PathLike) -> None:
-    _write(Path(path), run_looks(store, run))
+    write_looks(Path(path), run_looks(store, run))
 
 
 def write_held_looks(model_bytes: bytes, folder: PathLike) -> list[tuple[Path, str, list[Segment]]]:
@@ -68,7 +70,7 @@ def write_held_looks(model_bytes: bytes, folder: PathLike) -> list[tuple[Path, s
     model, written = model_from_bytes(model_bytes, "the model"), []
     for number, held in enumerate(held_by(model), 1):
         assert isinstance(model, FrameModel)
-        _write(path := Path(folder, f"held-{number}{SUFFIX}"), replace(model, shown=[held]))
+        write_looks(path := Path(folder, f"held-{number}{SUFFIX}"), replace(model, shown=[held]))
         written.append((path, held.name, segments_of(held.visits, model.step_ids)))
     return written
 
@@ -85,7 +87,7 @@ def sight_of(path: PathLike) -> Sight | None:
     return read_looks(path).sight
 
 
-def _write(path: Path, model: FrameModel) -> None:
+def write_looks(path: Path, model: FrameModel) -> None:
     try:
         write_whole(path, model_to_bytes(model))
     except OSError as error:

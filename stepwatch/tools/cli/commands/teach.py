@@ -7,22 +7,33 @@ from dataclasses import asdict
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
-from stepwatch.tools.cli.options import procedure_argument, teaching_options
+from stepwatch.tools.cli.options import database_option, procedure_argument, teaching_options
 
 
 @click.command("teach")
 @procedure_argument
-@click.argument("demos", nargs=-1, required=True, metavar="DEMO...")
+@click.argument("demos", nargs=-1, metavar="DEMO...")
 @click.option("--out", required=True, metavar="MODEL", help="The model file to write.")
+@click.option("--run", "runs", multiple=True, metavar="RUN", help="Add this stored run, with its reviewed step times.")
+@database_option
 @teaching_options
+@click.option("--no-pictures", is_flag=True, help="Keep no picture of the demonstrations in the model.")
 @click.option("--json", "as_json", is_flag=True, help="Print the coaching as JSON, and nothing else.")
-def command(procedure: str, demos: tuple[str, ...], out: str, as_json: bool, **options: Any) -> None:
+def command(procedure: str, demos: tuple[str, ...], out: str, no_pictures: bool, as_json: bool, **options: Any) -> None:
     """Teach a procedure from demonstrations.
 
     Each DEMO is a video, .npz or .jsonl file. Its step times, where known, stand beside it in a .csv file of the same
     name, with the columns start,end,step. Without them it is taken to be a correct run, and the times are found.
+
+    A DEMO may also be an earlier model, which gives the demonstrations that it holds, and its settings.
     """
+    if not demos and not options["runs"]:
+        raise click.UsageError("Missing argument 'DEMO...'.")
+    if click.get_current_context().get_parameter_source("budget") is ParameterSource.DEFAULT:
+        options["budget"] = None
+
     from rich.console import Console
 
     from stepwatch.pipelines.teaching import teach
@@ -30,7 +41,7 @@ def command(procedure: str, demos: tuple[str, ...], out: str, as_json: bool, **o
     from stepwatch.tools.cli.progress import FileProgress
 
     with FileProgress() as progress:
-        teaching = teach(procedure, demos, out, on_progress=progress.update, **options)
+        teaching = teach(procedure, demos, out, pictures=not no_pictures, on_progress=progress.update, **options)
     if as_json:
         click.echo(
             json.dumps({"model": out, **asdict(teaching.coaching), "step_times": list(map(str, teaching.written))})
