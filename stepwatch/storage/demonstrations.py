@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Literal
 from stepwatch.protocols.errors import NotFoundError, StorageError
 from stepwatch.protocols.report import Segment
 from stepwatch.storage.database import Row
-from stepwatch.storage.lessons import Lesson, load_lesson
+from stepwatch.storage.lessons import Lesson, load_lesson, made_folder
 
 if TYPE_CHECKING:
     from stepwatch.storage.store import Store
@@ -58,13 +58,14 @@ def add_demonstration(
     segments: Sequence[Segment] = (),
     checked: bool = False,
 ) -> int:
-    """`file` lies in a folder of its own, in the lesson's."""
+    """`file` lies in a folder of its own, with a random name, which is moved into the lesson's."""
     row = {"lesson": lesson.id, "name": name, "origin": origin, "run": run, "duration": duration, "checked": checked}
     with store.database.transaction():
         load_lesson(store, lesson.id)
         refuse_if_full(store, lesson.id)
-        row |= {"file": str(file.relative_to(lesson.folder)), "segments": _as_text(segments)}
+        row |= {"file": f"{file.parent.name}/{file.name}", "segments": _as_text(segments)}
         store.database.insert("demonstrations", [row])
+        file.parent.rename(made_folder(store, lesson) / file.parent.name)
         return store.database.rows("SELECT max(id) AS id FROM demonstrations")[0]["id"]
 
 
@@ -90,10 +91,12 @@ def set_segments(store: Store, id: int, segments: Sequence[Segment], *, checked:
     )
 
 
-def propose_segments(store: Store, id: int, segments: Sequence[Segment]) -> None:
-    """Never over those that a person has checked meanwhile."""
+def propose_segments(store: Store, shown: Demonstration, segments: Sequence[Segment], *, anew: bool = False) -> None:
+    """Not over those that a person has checked meanwhile, unless they asked for them `anew`."""
+    within = [Segment(each.step, max(each.start, 0), min(each.end, shown.duration)) for each in segments]
     store.database.execute(
-        "UPDATE demonstrations SET segments = ? WHERE id = ? AND NOT checked", _as_text(segments), id
+        "UPDATE demonstrations SET segments = ?, checked = 0 WHERE id = ? AND (? OR NOT checked)",
+        *(_as_text(within), shown.id, anew),
     )
 
 
@@ -109,7 +112,7 @@ def _as_text(segments: Sequence[Segment]) -> str:
 
 
 def _demonstration(lesson: Lesson, row: Row) -> Demonstration:
-    segments = [Segment(*each) for each in json.loads(row["segments"])]
+    segments = [Segment(*each) for each in json.loads(row.pop("segments"))]
     return Demonstration(
-        **row | {"file": lesson.folder / row["file"], "segments": segments, "checked": bool(row["checked"])}
+        file=lesson.folder / row.pop("file"), segments=segments, checked=bool(row.pop("checked")), **row
     )

@@ -30,6 +30,17 @@ class Lesson:
     made_at: str
 
 
+@dataclass(frozen=True)
+class LessonSummary:
+    id: int
+    name: str
+    steps: int
+    demonstrations: int
+    newest: int | None  # this and the next are numbers of versions
+    switched_on: int | None
+    made_at: str
+
+
 def lessons_folder(store: Store) -> Path:
     return store.database.file.with_name(f"{store.database.file.name}-lessons")
 
@@ -49,9 +60,18 @@ def load_lesson(store: Store, id: int) -> Lesson:
     raise NotFoundError(f"there is no lesson {id}")
 
 
-def all_lessons(store: Store) -> list[Lesson]:
+def summaries(store: Store) -> list[LessonSummary]:
     """Newest first."""
-    return [_lesson(store, row) for row in store.database.rows("SELECT * FROM lessons ORDER BY id DESC")]
+    rows = store.database.rows(
+        """SELECT id, json_extract(procedure, '$.name') AS name, json_array_length(procedure, '$.steps') AS steps,
+            (SELECT count(*) FROM demonstrations WHERE lesson = lessons.id) AS demonstrations,
+            (SELECT max(number) FROM versions WHERE lesson = lessons.id) AS newest,
+            (SELECT max(number) FROM versions WHERE lesson = lessons.id AND id IN (SELECT version FROM switches))
+                AS switched_on,
+            made_at
+        FROM lessons ORDER BY id DESC"""
+    )
+    return [LessonSummary(**row) for row in rows]
 
 
 def set_procedure(store: Store, id: int, procedure: Procedure) -> None:

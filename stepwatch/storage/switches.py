@@ -40,7 +40,7 @@ def switched_on(store: Store) -> list[Switch]:
         FROM switches JOIN versions ON versions.id = switches.version JOIN version_models USING (version)
         ORDER BY switches.id"""
     )
-    return [Switch(**row | {"procedure": Procedure.from_dict(json.loads(row["procedure"]))}) for row in rows]
+    return [Switch(procedure=Procedure.from_dict(json.loads(row.pop("procedure"))), **row) for row in rows]
 
 
 def switches_stamp(store: Store) -> tuple[int, ...]:

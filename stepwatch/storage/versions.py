@@ -33,7 +33,7 @@ class Version:
 
 
 def refuse_if_full(store: Store, lesson: int) -> None:
-    if len(store.database.rows("SELECT id FROM versions WHERE lesson = ?", lesson)) >= MOST_VERSIONS:
+    if len(numbers_of(store, lesson)) >= MOST_VERSIONS:
         raise StorageError(f"a lesson keeps at most {MOST_VERSIONS} versions; delete an old one")
 
 
@@ -64,6 +64,10 @@ def versions_of(store: Store, lesson: int) -> list[Version]:
     """Oldest first."""
     rows = store.database.rows("SELECT * FROM versions WHERE lesson = ? ORDER BY number", lesson)
     return [_version(row) for row in rows]
+
+
+def numbers_of(store: Store, lesson: int) -> list[int]:
+    return [row["number"] for row in store.database.rows("SELECT number FROM versions WHERE lesson = ?", lesson)]
 
 
 def load_version(store: Store, lesson: int, number: int) -> Version:

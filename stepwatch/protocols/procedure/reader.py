@@ -27,6 +27,12 @@ KINDS = {  # any other suffix is YAML
     **dict.fromkeys((".xlsx", ".xlsm"), "workbook"),
     **dict.fromkeys((".json", ".jsonld"), "json"),
 }
+SIGNS = (  # of each format in pasted text; the first that is found decides
+    ("json", re.compile(r'\A\s*(```\w*\s+)?(\{\s*"|\[\s*["{])')),
+    (None, re.compile(r"^steps:[ \t]*(\[|(#.*)?\r?\n(?:[ \t]*(#.*)?\r?\n){0,20} *- )", re.MULTILINE)),
+    ("markdown", re.compile(r"^(#{1,6} |\|)|\*\*\w", re.MULTILINE)),
+    ("table", re.compile(r"^(?! *(?:\w{1,3}[.)]|\W) *\t)[^\t\n]+\t", re.MULTILINE)),  # not a tab after a list's mark
+)
 SAVE_AS = {
     **dict.fromkeys((".xls", ".ods", ".numbers"), ".xlsx or .csv"),
     **dict.fromkeys((".doc", ".docx", ".odt", ".rtf", ".pdf", ".pages", ".html", ".htm"), ".txt or .md"),
@@ -53,12 +59,27 @@ def import_procedure(path: str | os.PathLike[str]) -> tuple[Procedure, list[Rema
         raise ProcedureError(f"{path}: cannot read the procedure: {error.strerror}") from error
     if len(data) > most:
         raise ProcedureError(f"{path}: too large for a procedure, which holds at most {most:,} bytes")
-    if kind in (None, "json"):
-        data = FENCE.sub(b"", data)
     try:
-        return _imported(data, kind, path.stem) if kind else (_read_document(nodes.parse(data), path.stem), [])
+        return _read(data, kind, path.stem)
     except Problem as problem:
         raise ProcedureError(f"{path}:{problem.line}: {problem}") from problem
+
+
+def import_text(text: str, default_name: str) -> tuple[Procedure, list[Remark]]:
+    """As `import_procedure`, for pasted text, which has no suffix to name its format."""
+    data = text.encode(errors="replace")
+    if len(data) > MAX_FILE_BYTES:
+        raise ProcedureError(f"too large for a procedure, which holds at most {MAX_FILE_BYTES:,} bytes")
+    try:
+        return _read(data, next((kind for kind, sign in SIGNS if sign.search(text)), "text"), default_name)
+    except Problem as problem:
+        raise ProcedureError(f"line {problem.line}: {problem}") from problem
+
+
+def _read(data: bytes, kind: str | None, default_name: str) -> tuple[Procedure, list[Remark]]:
+    if kind in (None, "json"):
+        data = FENCE.sub(b"", data)
+    return _imported(data, kind, default_name) if kind else (_read_document(nodes.parse(data), default_name), [])
 
 
 def _imported(data: bytes, kind: str, default_name: str) -> tuple[Procedure, list[Remark]]:

@@ -16,12 +16,15 @@ from stepwatch.tools.cli.options import database_option
 def command(runs: tuple[str, ...], db: Path) -> None:
     """Delete each RUN for good: its reports, labels, events, pictures and video.
 
-    RUN is a run's id, the beginning of it, or `last`.
+    RUN is a run's id, the beginning of it, or `last`. A lesson loses the demonstration that was made from it.
     """
+    from stepwatch.pipelines.lessons.forgetting import withdraw_run
     from stepwatch.storage import Store
     from stepwatch.storage.retention import forget
 
     with Store(db, create=False) as store:
         for run in dict.fromkeys([store.resolve_run(text) for text in runs]):
+            told = withdraw_run(store, run)  # first, so that a failure leaves a run to forget again
             forget(store, run)
-            click.echo(f"Forgot {printable(run)}")
+            for line in f"Forgot {run}", *told:
+                click.echo(printable(line))
