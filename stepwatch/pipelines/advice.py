@@ -65,19 +65,28 @@ class Adviser:
                     log.warning("A question to the VLM went unanswered: %s", error)
 
 
-class Heeding:
+class Guarded:
+    """A VLM whose every question is asked within `guard()`, which may refuse it."""
+
+    def __init__(self, vlm: Vlm, guard: Callable[[], AbstractContextManager[object]]) -> None:
+        self._vlm, self._guard, self.identity = vlm, guard, vlm.identity
+
+    def choose(self, pictures: Sequence[np.ndarray], choices: Sequence[Choice]) -> list[Floats]:
+        with self._guard():
+            return self._vlm.choose(pictures, choices)
+
+    def write(self, pictures: Sequence[np.ndarray], prompt: str, *, grammar: str | None = None, most: int = 48) -> str:
+        with self._guard():
+            return self._vlm.write(pictures, prompt, grammar=grammar, most=most)
+
+
+class Heeding(Guarded):
     """A VLM that takes no more questions once `stopped()` is true."""
 
     def __init__(self, vlm: Vlm, stopped: Callable[[], bool]) -> None:
-        self._vlm, self._stopped, self.identity = vlm, stopped, vlm.identity
+        def unless_stopped() -> AbstractContextManager[None]:
+            if stopped():
+                raise VlmError("it was interrupted. `stepwatch debrief --vlm` asks the rest.")
+            return nullcontext()
 
-    def choose(self, pictures: Sequence[np.ndarray], choices: Sequence[Choice]) -> list[Floats]:
-        return self._willing().choose(pictures, choices)
-
-    def write(self, pictures: Sequence[np.ndarray], prompt: str, *, grammar: str | None = None, most: int = 48) -> str:
-        return self._willing().write(pictures, prompt, grammar=grammar, most=most)
-
-    def _willing(self) -> Vlm:
-        if self._stopped():
-            raise VlmError("it was interrupted. `stepwatch debrief --vlm` asks the rest.")
-        return self._vlm
+        super().__init__(vlm, unless_stopped)

@@ -24,6 +24,7 @@ from stepwatch.protocols.errors import VlmError
 from stepwatch.protocols.report import Check, Finding, Segment
 
 MOST_LOOKS = 8  # second opinions, and again descriptions, in one debrief
+FAILED_AUDIT = "The VLM did not beat chance in its audit, so it has no weight, and its checks only raise doubts."
 
 Album = Callable[[Window], Shot | None]  # the clearest picture that was kept of a time
 
@@ -84,6 +85,7 @@ class Consultation:
             f"Checks of steps that the camera does not follow: {', '.join(unfollowed)}.": unfollowed,
             f"Checks that teaching turned off: {', '.join(questions.turned_off)}.": questions.turned_off,
             f"Checks that make no findings until `teach --vlm` has tried them: {', '.join(untried)}.": untried,
+            FAILED_AUDIT: questions.failed_audit,
         }
         return [note for note, due in notes.items() if due]
 

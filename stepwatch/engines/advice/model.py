@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 
@@ -13,3 +13,9 @@ class Advice:
     drawn: list[str]  # the steps whose question was drawn from their text
     grounding: dict[str, Any] | None  # the fields of a `GroundingTrial`
     grounded: list[str]  # the texts of the steps that the grounding chose among
+    audits: dict[str, float] = field(default_factory=dict)  # by a VLM's identity: the most weight that it may have
+
+    @property
+    def weight(self) -> float:
+        """Of its opinion of the step: what its trial earned, or what its audit allows if that is less."""
+        return min(self.grounding["weight"], self.audits.get(self.vlm, 1.0)) if self.grounding else 0.0

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from stepwatch.engines.cues import Cue
 from stepwatch.engines.graph import StepGraph
 from stepwatch.engines.model import Model
 from stepwatch.engines.shots import Window
-from stepwatch.engines.vlm.checks import CheckTrial, ask_check, chance_of_no
+from stepwatch.engines.vlm.checks import CheckTrial, ask_check, chance_of_no, only_doubting
 from stepwatch.engines.vlm.groundings import GroundingTrial, Moment, evidence_of, ground
 from stepwatch.engines.vlm.interface import Vlm
 from stepwatch.protocols.advice import Answer
@@ -22,10 +23,11 @@ PLAINLY_DONE = 0.1  # a chance of no that needs no second picture
 
 
 class Questions:
-    """A trial counts only for the VLM and the words that it was made with."""
+    """A trial counts only for the VLM and the words that it was made with. An audit can only lower its worth."""
 
     def __init__(self, vlm: str, model: Model, graph: StepGraph) -> None:
         advice = model.advice if model.advice and model.advice.vlm == vlm else None
+        self.failed_audit = bool(advice and advice.audits.get(vlm) == 0)
         self.checks: dict[str, str] = {}  # by step
         self.trials: dict[str, CheckTrial] = {}  # of the checks that may make a finding
         self.turned_off: list[str] = []
@@ -34,7 +36,8 @@ class Questions:
             drawn = advice and step.id in advice.drawn and not step.check and step.text == model.taught_texts[step.id]
             if trial and (drawn or trial.question == step.check):
                 if trial.usable and model.trust.verifiable[k]:
-                    self.checks[step.id], self.trials[step.id] = trial.question, trial
+                    self.checks[step.id] = trial.question
+                    self.trials[step.id] = only_doubting(trial) if self.failed_audit else trial
                 elif step.check:
                     self.turned_off.append(step.id)
             elif step.check:
@@ -42,7 +45,7 @@ class Questions:
         self._texts = [step.text for step in graph.steps]
         self.grounding_trial = None
         if advice and advice.grounding and advice.grounded == self._texts:
-            self.grounding_trial = GroundingTrial(**advice.grounding)
+            self.grounding_trial = replace(GroundingTrial(**advice.grounding), weight=advice.weight)
         self.grounding = self.grounding_trial if self.grounding_trial and self.grounding_trial.weight > 0 else None
 
     def check(

@@ -109,6 +109,11 @@ def chance_of_no(trial: CheckTrial | None, log_odds: Sequence[float]) -> float:
     return float(min(chance, MOST if confirmed else UNCONFIRMED))
 
 
+def only_doubting(trial: CheckTrial) -> CheckTrial:
+    """No answer is then low enough to be confirmed, so a no raises a doubt and makes no finding."""
+    return replace(trial, disturbed=-np.inf)
+
+
 def opposite_of(question: str) -> str | None:
     """The question with its one word of state or place turned round. None where it has none, or several."""
     words = re.split(r"(\w+)", question)

@@ -69,7 +69,11 @@ def weighted_bold(attacked: Floats, chances: Floats, truth: Ints) -> Weighted:
     return Weighted(weights[best], priors[best], held_out)
 
 
+def picks(chances: Floats) -> Floats:
+    """1 for the likeliest option and 0 for the others. Those that tie for first place share it."""
+    best = chances >= chances.max(axis=-1, keepdims=True) - LEAST_CHANCE
+    return best / best.sum(axis=-1, keepdims=True)
+
+
 def accuracy(chances: Floats, truth: Ints) -> float:
-    """Options that tie for first place share the credit."""
-    best = chances >= chances.max(axis=1, keepdims=True) - LEAST_CHANCE
-    return float(np.mean(best[np.arange(len(truth)), truth] / best.sum(axis=1)))
+    return float(np.mean(picks(chances)[np.arange(len(truth)), truth]))

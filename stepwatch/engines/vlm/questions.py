@@ -9,18 +9,9 @@ from lemminflect import getInflection
 from stepwatch.engines.language.grammar import base_form, is_plural
 from stepwatch.engines.language.sentence import Sentence, read
 from stepwatch.engines.language.words import Word
+from stepwatch.protocols.procedure.verbs import CHANGING, PLACING, REMOVING, SWITCHING
 
-# Verbs whose result is that a thing is somewhere.
-_PLACING = """add arrange drop fit hang insert lay load mount move place position pour put return seat set slide spread
-    sprinkle stack stick transfer"""
-# Verbs whose participle names a state that shows. Stirring, heating and tightening leave none.
-_CHANGING = """assemble attach bend bolt break cap chop clamp clip close coil connect cover crack cut detach dice
-    disconnect fasten fill fold fit glue grate halve insert install label lower mince mount peel plug raise roll screw
-    seal shred shut slice solder stack tape tie top uncap uncover unfold unplug unwrap wrap zip"""
 _PLACES = "in on inside beside under over behind around between against through"
-PLACING, CHANGING = frozenset(_PLACING.split()), frozenset(_CHANGING.split())
-REMOVING = "lift", "pull", "remove", "take"
-SWITCHING = "switch", "turn", "power"
 DIVIDING = "break", "chop", "crack", "cut", "dice", "fold", "grate", "halve", "mince", "peel", "shred", "slice"
 COVERING = "cover", "fill", "top"
 ADJECTIVES = "open", "empty"

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
+from itertools import dropwhile
 
 from stepwatch.protocols.procedure.effects import MAX_LENGTH, MAX_OBJECTS
 from stepwatch.protocols.procedure.model import Effect, Procedure, Step
+from stepwatch.protocols.procedure.verbs import REMOVING
 
 LONGEST_NAME = 4  # words
 LONGEST_TEXT = 500  # characters that are read of a step
@@ -40,7 +42,6 @@ CHANGES = {
 }
 CHANGE_OF = {verb: change for verbs, change in CHANGES.items() for verb in verbs.split("|")}
 PUTTING = {"put", "place", "set", "lay", "insert", "fit", "seat", "load", "stick", "pour", "add", "mount", "install"}
-TAKING = {"remove", "take", "lift", "pull"}
 PLACES = {"in": "in", "into": "in", "inside": "in", "on": "on", "onto": "on", "beside": "beside", "under": "under"}
 ELSEWHERE = {"in": "outside", "on": "off", "beside": "away from", "under": "away from"}
 PARTICLES = {"on", "off", "in", "out", "up"}
@@ -49,7 +50,8 @@ NAME_ENDS |= {"down", "again", "when", "while", "after", "before", "that", "whic
 ARTICLES = {"the", "a", "an", "some", "your", "its", "all", "both", "each"}
 MEASURES = {"tsp", "tbsp", "teaspoon", "tablespoon", "cup", "cups", "g", "oz", "ml"}
 PRONOUNS = {"it", "them", "this", "these", "everything", "one", "or"}
-UNCERTAIN = re.compile(r"\b(?:not|never|if|unless|without|avoid|or)\b|n['\u2019]t\b")
+NEGATED = re.compile(r"\b(?:not|never|avoid)\b|n['\u2019]t\b")
+UNCERTAIN = re.compile(rf"{NEGATED.pattern}|\b(?:if|unless|without|or)\b")
 CLAUSE_END = re.compile(r"[,:(]| and | then ")
 
 
@@ -74,15 +76,23 @@ def _full_name(name: str, endings: dict[str, set[str]]) -> str:
     return next(iter(endings[name])) if len(endings[name]) == 1 else name
 
 
-def _implied(step: Step) -> list[Effect]:
-    sentences = [one for one in re.split(r"[.;!] ", step.text[:LONGEST_TEXT].lower()) if not UNCERTAIN.search(one)]
+def clauses_of(text: str, doubt: re.Pattern[str] = NEGATED) -> list[list[str]]:
+    """The words of each clause, from where its verb would stand. Sentences in `doubt` are left out."""
+    sentences = [one for one in re.split(r"[.;!] ", text[:LONGEST_TEXT].lower()) if not doubt.search(one)]
     clauses = [re.findall(r"\w[\w'-]*", clause) for one in sentences for clause in CLAUSE_END.split(one)]
-    return [effect for words in clauses if (effect := _effect(words)) and len(str(effect)) <= MAX_LENGTH]
+    return [own for words in clauses if (own := list(dropwhile(_leads_in, words)))]
+
+
+def _leads_in(word: str) -> bool:
+    return word in ("then", "now", "first", "next", "please") or _adverb(word)
+
+
+def _implied(step: Step) -> list[Effect]:
+    effects = map(_effect, clauses_of(step.text, UNCERTAIN))
+    return [effect for effect in effects if effect and len(str(effect)) <= MAX_LENGTH]
 
 
 def _effect(words: list[str]) -> Effect | None:
-    while words and (words[0] in ("then", "now", "first", "next", "please") or _adverb(words[0])):
-        words = words[1:]
     if len(words) < 2:
         return None
     length = 2 if " ".join(words[:2]) in CHANGE_OF else 1
@@ -92,7 +102,7 @@ def _effect(words: list[str]) -> Effect | None:
     link, place = (rest[0], _name(rest[1:])[0]) if rest else ("", "")
     if verb in PUTTING and link in PLACES and place:
         return Effect(name, f"{ELSEWHERE[PLACES[link]]} the {place}", f"{PLACES[link]} the {place}")
-    if verb in TAKING and link in ("out", "off") and place:
+    if verb in REMOVING and link in ("out", "off") and place:
         where = "in" if link == "out" else "on"
         return Effect(name, f"{where} the {place}", f"{ELSEWHERE[where]} the {place}")
     change = CHANGE_OF.get(f"{verb} {link}") or CHANGE_OF.get(verb)

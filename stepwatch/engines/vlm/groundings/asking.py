@@ -15,10 +15,17 @@ from stepwatch.engines.vlm.interface import Choice, Vlm, quote
 PAGE = 8  # options in one prompt
 LONGEST = 160  # characters of one option or one line of speech
 REWORDED = "reworded"
+BY_LETTER = "Answer with the letter."
 
 
 def quote_briefly(text: str) -> str:
     return quote(" ".join(text.split())[:LONGEST])
+
+
+def lettered(lines: Sequence[str], options: Sequence[str], instruction: str = BY_LETTER) -> Choice:
+    letters = ascii_uppercase[: len(options)]
+    listed = [f"{letter}. {option}" for letter, option in zip(letters, options, strict=True)]
+    return Choice("\n".join([*filter(None, lines), *listed, instruction]), tuple(letters))
 
 
 @dataclass(frozen=True)
@@ -51,8 +58,5 @@ class Asker:
         return 2 * centred_logs(np.array(self.vlm.choose(pictures, choices)))[:, 0]
 
     def _choice(self, context: str, question: str, options: Sequence[str]) -> Choice:
-        letters = ascii_uppercase[: len(options)]
-        shown = letters if self.variant == "options" else options
-        lines = [context, "" if self.variant == "question" else question]
-        lines += [f"{letter}. {option}" for letter, option in zip(letters, shown, strict=True)]
-        return Choice("\n".join([*filter(None, lines), "Answer with the letter."]), tuple(letters))
+        shown = ascii_uppercase[: len(options)] if self.variant == "options" else options
+        return lettered([context, "" if self.variant == "question" else question], shown)

@@ -33,17 +33,22 @@ def command(procedure: Path, as_json: bool, as_dot: bool) -> None:
         click.echo(to_dot(understood))
     else:
         click.echo(to_outline(understood, width=shutil.get_terminal_size((120, 24)).columns))
-        _propose_states(understood)
+        _propose(understood)
     for sentence in contradictions(understood):
         click.echo(f"Warning: {sentence}", err=True)
 
 
-def _propose_states(procedure: Procedure) -> None:
+def _propose(procedure: Procedure) -> None:
     from stepwatch.protocols.procedure.implied_states import proposed_states
+    from stepwatch.protocols.procedure.telicity import proposed_lines
     from stepwatch.protocols.procedure.writer import states_line
 
-    proposals = {step_id: states_line(effects) for step_id, effects in proposed_states(procedure).items()}
-    if proposals:
-        click.echo("\nStates that the texts imply. Paste them into their steps, or teach with --states:")
-        width = max(map(len, proposals))
-        click.echo("\n".join(f"  {step_id:<{width}}  {line}" for step_id, line in proposals.items()))
+    states = {step_id: states_line(effects) for step_id, effects in proposed_states(procedure).items()}
+    _list("States that the texts imply. Paste them into their steps, or teach with --states:", states)
+    _list("A question for each end state, and a time for what only goes on. Paste any:", proposed_lines(procedure))
+
+
+def _list(heading: str, lines: dict[str, str]) -> None:
+    if lines:
+        width = max(map(len, lines))
+        click.echo("\n".join(["", heading, *(f"  {step_id:<{width}}  {line}" for step_id, line in lines.items())]))

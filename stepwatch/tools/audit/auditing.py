@@ -1,0 +1,61 @@
+"""Runs an audit's parts, and says what they come to."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
+
+import numpy as np
+
+from stepwatch.engines.vlm.interface import Vlm
+from stepwatch.pipelines.sources.recordings import OnProgress
+from stepwatch.tools.audit import PARTS
+from stepwatch.tools.audit.bias import audit_bias
+from stepwatch.tools.audit.cast import audit_cast
+from stepwatch.tools.audit.figures import Part
+from stepwatch.tools.audit.items import Paper
+from stepwatch.tools.audit.telicity import audit_telicity
+from stepwatch.tools.audit.temporal import audit_time
+
+AUDITORS: dict[str, Callable[..., Part]] = {
+    "bias": audit_bias,
+    "cast": audit_cast,
+    "time": audit_time,
+    "telicity": audit_telicity,
+}
+
+
+@dataclass(frozen=True)
+class Audit:
+    vlm: str  # its identity
+    seed: int
+    parts: list[Part]
+    weight: float | None  # the most that its opinion of the step may count; None where that was not measured
+    verdict: str
+
+
+def audit(vlm: Vlm, paper: Paper, *, seed: int = 0, on_progress: OnProgress | None = None) -> Audit:
+    """Runs each part that the paper has items for."""
+    parts = []
+    for number, name in enumerate(PARTS):
+        if items := [item for item in paper.items if item.part == name]:
+            advance = partial(_advance, on_progress, f"Auditing: {name}", count(), len(items))
+            advance()
+            parts.append(AUDITORS[name](vlm, paper, items, np.random.default_rng([seed, number]), advance))
+    weight = next((part.weight for part in parts if part.weight is not None), None)
+    return Audit(vlm.identity, seed, parts, weight, _verdict(weight))
+
+
+def _advance(on_progress: OnProgress | None, doing: str, done: count[int], total: int) -> None:
+    if on_progress:
+        on_progress(doing, next(done), total)
+
+
+def _verdict(weight: float | None) -> str:
+    if weight is None:
+        return "This audit gives no weight, which comes from the part `bias`."
+    if not weight:
+        return "Do not rely on this VLM here. It was not shown to beat chance, so it gets no weight in tracking."
+    return f"This VLM beats chance here. Its opinion of the step deserves a weight of at most {weight:.2f}, out of 1."
