@@ -55,3 +55,8 @@ def test_a_repeat_keeps_the_time_limits(seed):
     step = Step(id="a", text="A", min_seconds=4.9, max_seconds=7)
     (piece,) = cut.again([cut.Piece(0, 0, 5, "a")], step, np.random.default_rng(seed))
     assert 5 < piece.seconds <= 7
+
+
+def test_getting_ready_for_a_step_goes_with_it():
+    pieces = cut.pieces_of(0, [Segment("a", 1, 2), Segment("b", 5, 6), Segment("c", 7, 8)], 0, 9)
+    assert [(piece.start, piece.end) for piece in cut.without(pieces, "b")] == [(0, 1), (1, 2), (6, 7), (7, 8), (8, 9)]

@@ -53,14 +53,17 @@ def pieces_of(source: int, segments: Sequence[Segment], start: float, end: float
     return pieces
 
 
-def blocks_of(cuts: Cuts) -> tuple[Cuts, list[Cuts]]:
-    """What comes before the work, and each piece of work with the pause after it, which goes where it goes."""
+def blocks_of(cuts: Cuts) -> tuple[list[Cuts], Cuts]:
+    """Each piece of work with the time before it, and what follows the last.
+
+    That time goes where the work goes, since it is spent getting ready, and left behind it would pass for the step.
+    """
     blocks: list[Cuts] = [[]]
     for piece in cuts:
+        blocks[-1].append(piece)
         if not piece.idle:
             blocks.append([])
-        blocks[-1].append(piece)
-    return blocks[0], blocks[1:]
+    return blocks[:-1], blocks[-1]
 
 
 def steps_of(cuts: Cuts) -> list[str]:
@@ -69,24 +72,23 @@ def steps_of(cuts: Cuts) -> list[str]:
 
 
 def footage_of(cuts: Cuts, step: str) -> Cuts:
-    """Every piece of a step, and the pause after the last."""
-    own = [block for block in blocks_of(cuts)[1] if block[0].step == step]
-    return [block[0] for block in own[:-1]] + own[-1]
+    """The time before a step, and every piece of it."""
+    first, *others = (block for block in blocks_of(cuts)[0] if block[-1].step == step)
+    return first + [block[-1] for block in others]
 
 
 def without(cuts: Cuts, step: str) -> Cuts:
-    lead, blocks = blocks_of(cuts)
-    return lead + [piece for block in blocks if block[0].step != step for piece in block]
+    blocks, tail = blocks_of(cuts)
+    return [piece for block in blocks if block[-1].step != step for piece in block] + tail
 
 
 def put_before(cuts: Cuts, step: str, added: Cuts) -> Cuts:
-    place = next(index for index, piece in enumerate(cuts) if piece.step == step)
+    place = cuts.index(footage_of(cuts, step)[0])
     return cuts[:place] + added + cuts[place:]
 
 
 def put_after(cuts: Cuts, step: str, added: Cuts) -> Cuts:
-    last = max(index for index, piece in enumerate(cuts) if piece.step == step)
-    place = next((index for index in range(last + 1, len(cuts)) if not cuts[index].idle), len(cuts))
+    place = cuts.index(footage_of(cuts, step)[-1]) + 1
     return cuts[:place] + added + cuts[place:]
 
 
@@ -100,9 +102,9 @@ def again(footage: Cuts, step: Step, random: np.random.Generator) -> Cuts:
 
 def shortened(footage: Cuts, least_seconds: float, random: np.random.Generator) -> Cuts:
     """Broken off, well before `least_seconds`."""
-    seconds, first = least_seconds * random.uniform(*SHORT_SHARES), footage[0]
+    seconds, first = least_seconds * random.uniform(*SHORT_SHARES), next(piece for piece in footage if not piece.idle)
     cut = first._replace(end=min(first.end, first.start + seconds), change="shortened")
-    return [cut, *(piece for piece in footage if piece.idle)]
+    return [*footage[: footage.index(first)], cut]
 
 
 def as_foreign(footage: Cuts) -> Cuts:

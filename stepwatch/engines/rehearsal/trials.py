@@ -133,8 +133,8 @@ class Stage:
         for index, slip in slips:
             action = cut.as_foreign(cut.footage_of(self._takes[index], stranger))
             cuts = cut.put_after(cut.without(self._takes[index], stranger), slip.step, action)
-            start = cut.starts_of(cuts)[cuts.index(action[0])]
-            span = start, start + sum(piece.seconds for piece in action if not piece.idle)
+            end = cut.starts_of(cuts)[cuts.index(action[-1]) + 1]
+            span = end - sum(piece.seconds for piece in action if not piece.idle), end
             yield _outcome(slip, self._debrief(index, cuts, model, lesson.graph), lesson.graph, span)
 
     def _debrief(self, index: int, cuts: Cuts, model: FrameModel, graph: StepGraph) -> Conclusion:

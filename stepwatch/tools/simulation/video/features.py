@@ -32,9 +32,9 @@ def join_features(script: Script, clips: Mapping[str, Path], folder: Path) -> li
             vectors.append(joined.vectors)
             now += starts_of(cuts)[-1]
 
-    add(script.lead)
     spans = []
     for shot in script.shots:
+        add(shot.pause)
         start = now
         if shot.name in clips:
             clip = read_features(str(clips[shot.name]), own.shape[1])
@@ -44,6 +44,6 @@ def join_features(script: Script, clips: Mapping[str, Path], folder: Path) -> li
             if shot.stand_in:  # as far from the scene as a step is, and as lively, but in another direction
                 vectors[-1] = centre + np.roll(vectors[-1] - centre, len(centre) // 2, axis=1)
         spans.append((round(start, 3), max(round(now, 3), round(start + 0.001, 3))))
-        add(shot.pause)
+    add(script.tail)
     np.savez(folder / script.name, times=np.concatenate(times), features=np.concatenate(vectors))
     return spans

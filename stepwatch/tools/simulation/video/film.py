@@ -36,15 +36,15 @@ class Film:
 
     def pictures(self) -> Generator[Picture, None, None]:
         """A new clip joins smoothly where it begins on the picture before its piece, and ends on the one after."""
-        yield from self._shown(self._footage(self._script.lead))
         for shot in self._script.shots:
+            yield from self._shown(self._footage(shot.pause))
             start, (first, last) = self._count, shot.frame_names
             if shot.changed:
                 self._save(first, self._last)
             yield from self._shown(self._work(shot))
             self.spans.append((round(start / FPS, 3), round(self._count / FPS, 3)))
             self._wanted += [last] * shot.changed
-            yield from self._shown(self._footage(shot.pause))
+        yield from self._shown(self._footage(self._script.tail))
         for name in self._wanted:
             self._save(name, self._last)
 

@@ -33,7 +33,7 @@ class Shot:
     act: Act
     wording: str
     work: Cuts
-    pause: Cuts
+    pause: Cuts  # before it
     stand_in: bool  # its work is another step's, and must be made unrecognisable
 
     @property
@@ -51,8 +51,8 @@ class Script:
     name: str  # of the run's file
     take: Take
     plan: Plan
-    lead: Cuts
     shots: list[Shot]  # one for each act
+    tail: Cuts
 
 
 class Editor:
@@ -60,8 +60,8 @@ class Editor:
 
     def __init__(self, take: Take, procedure: Procedure) -> None:
         self._take, self._steps = take, procedure.by_id
-        self._lead, blocks = cut.blocks_of(take.cuts)
-        self._foreign = [block for block in blocks if block[0].step is None]
+        blocks, self._tail = cut.blocks_of(take.cuts)
+        self._foreign = [block for block in blocks if block[-1].step is None]
         self._footage = {step: cut.footage_of(take.cuts, step) for step in cut.steps_of(take.cuts)}
         shown = cut.procedure_without(procedure, self._steps.keys() - self._footage.keys())
         shown = replace(shown, steps=tuple(replace(step, repeat=(1, 1)) for step in shown.steps))
@@ -74,7 +74,7 @@ class Editor:
         draws = np.random.default_rng(random.getrandbits(64))
         stem = PurePath(name).stem
         shots = [self._shot(f"{stem}-{place + 1:02}", plan, place, draws) for place in range(len(plan.acts))]
-        return Script(name, self._take, plan, self._lead, shots)
+        return Script(name, self._take, plan, shots, self._tail)
 
     def _can(self, step: Step, edit: Edit) -> bool:
         once = self._steps[step.id].repeat[1] == 1
