@@ -28,14 +28,14 @@ def _area(context: click.Context, parameter: click.Parameter, text: str) -> list
         raise click.BadParameter("write four shares of the picture, such as 0.25,0.1,0.75,0.9") from None
 
 
-def _procedure(context: click.Context, parameter: click.Parameter, path: str) -> str:
+def procedure_path(context: click.Context, parameter: click.Parameter, path: str) -> str:
     media_type = mimetypes.guess_type(Path(path).name)[0] or ""
     if media_type.startswith("video/") or path.lower().endswith((".npz", ".model", ".jsonl")):
         raise ProcedureError(f"{path}: this is not a procedure; the procedure's file comes first")
     return path
 
 
-procedure_argument = click.argument("procedure", callback=_procedure)
+procedure_argument = click.argument("procedure", callback=procedure_path)
 
 database_option = click.option(
     "--db",

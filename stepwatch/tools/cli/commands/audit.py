@@ -11,7 +11,7 @@ import click
 from click.core import ParameterSource
 
 from stepwatch.tools.audit import DEFAULT_COUNT, MOST_COUNT, PARTS
-from stepwatch.tools.cli.options import area_option, vlm_model_option
+from stepwatch.tools.cli.options import area_option, procedure_path, vlm_model_option
 
 if TYPE_CHECKING:
     from stepwatch.pipelines.sources.recordings import OnProgress
@@ -21,7 +21,7 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command("audit")
-@click.argument("procedure", required=False)
+@click.argument("procedure", required=False, callback=lambda *given: given[-1] and procedure_path(*given))
 @click.argument("demos", nargs=-1, metavar="[DEMO]...")
 @click.option("--items", type=FILE, help="Read the items from this file, in place of PROCEDURE and DEMO.")
 @click.option("--write-items", type=FILE, help="Write the items to this new file, and ask nothing.")
