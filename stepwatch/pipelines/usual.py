@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import threading
 from typing import Literal, NamedTuple
 
-from stepwatch.protocols.errors import ModelError
+from safetensors import SafetensorError, deserialize
+
 from stepwatch.storage import Store
 from stepwatch.storage.runs import run_row
 
@@ -42,15 +44,18 @@ def usual_of(store: Store, run: str) -> Usual:
 
 
 def _read(content: bytes) -> Usual:
-    from stepwatch.engines.model import FrameModel
-    from stepwatch.engines.model_file import model_from_bytes
-
+    """Not through `model_from_bytes`, whose imports alone take several times as long as a page may."""
     try:
-        model = model_from_bytes(content, "the model")
-    except ModelError:  # such as a later release's; the report is worth showing without it
+        tensors = dict(deserialize(content))
+        fields = json.loads(tensors["description"]["data"])
+        lengths, shown = (
+            memoryview(tensor["data"]).cast("f" if tensor["dtype"] == "F32" else "d").tolist()
+            for tensor in (tensors["habits.seconds"], tensors["habits.shown"])
+        )
+        seconds = {step: usual for step, usual, times in zip(fields["step_ids"], lengths, shown, strict=True) if times}
+        medium: Medium = "text" if "scorer" not in fields else "video" if fields["sight"] else "features"
+        stored = {step: tensors.get(f"pictures.steps.{step}") for step in fields["taught_texts"]}
+        pictures = {step: bytes(tensor["data"]) for step, tensor in stored.items() if tensor}
+        return Usual(medium, fields["habits"]["demonstrations"], seconds, pictures)
+    except (SafetensorError, KeyError, TypeError, ValueError):  # the report is worth showing without it
         return Usual("unknown", 0, {}, {})
-    steps = zip(model.step_ids, model.habits.seconds.tolist(), model.habits.shown, strict=True)
-    seconds, count = {step: usual for step, usual, shown in steps if shown}, model.habits.demonstrations
-    if not isinstance(model, FrameModel):
-        return Usual("text", count, seconds, {})
-    return Usual("video" if model.sight else "features", count, seconds, model.pictures.steps)

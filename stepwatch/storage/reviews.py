@@ -85,4 +85,4 @@ def _mending(store: Store, run: str) -> Mending | None:
     rows = store.database.rows("SELECT segments, by, made_at FROM mendings WHERE run = ? ORDER BY id DESC LIMIT 1", run)
     if not rows or rows[0]["segments"] is None:
         return None
-    return Mending(**rows[0] | {"segments": [Segment(**segment) for segment in json.loads(rows[0]["segments"])]})
+    return Mending([Segment(**each) for each in json.loads(rows[0]["segments"])], rows[0]["by"], rows[0]["made_at"])

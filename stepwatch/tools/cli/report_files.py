@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import sys
-import tempfile
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -14,15 +13,16 @@ import click
 from stepwatch.pipelines.exporting import reports_csv
 from stepwatch.pipelines.files import check_output
 from stepwatch.protocols.errors import NotFoundError, StepwatchError
+from stepwatch.protocols.replacing import replacing
 from stepwatch.protocols.report import Report
 from stepwatch.storage import Store
 from stepwatch.storage.backups import COMPANIONS
 from stepwatch.tools.cli.words import STANDARD_OUTPUT
 
-# Each option's kind of file, and what an earlier one has near its beginning, even once a spreadsheet has saved it.
+# Each option's kind of file, and what an earlier one has near its beginning. A spreadsheet saves a table otherwise.
 KINDS = {
-    "--html": ("a report of stepwatch's", b"<meta name=generator content=stepwatch>"),
-    "--csv": ("a table of stepwatch's runs", b"run,started_utc,station,"),
+    "--html": ("a report of stepwatch's", b'<meta name="generator" content="stepwatch">'),
+    "--csv": ("a table as stepwatch wrote it", b'"run","started_utc","station",'),
 }
 BEGINNING_BYTES = 512
 
@@ -56,25 +56,20 @@ def _check(store: Store, option: str, file: str, *, with_run: bool) -> None:
         if not path.is_file():
             return False
         with path.open("rb") as opened:
-            return signature in opened.read(BEGINNING_BYTES).replace(b'"', b"")
+            return signature in opened.read(BEGINNING_BYTES)
 
     check_output(file, [f"{store.database.file}{ending}" for ending in (*COMPANIONS, "-station")], kind, is_ours)
 
 
 def _write(file: str, pieces: Iterable[str]) -> None:
-    """Either the old file or the whole new one is there afterwards."""
     content = (piece.encode(errors="replace") for piece in pieces)
     if file == STANDARD_OUTPUT:
         sys.stdout.buffer.writelines(content)
         sys.stdout.buffer.flush()
         return
-    path = Path(file).resolve()  # so that a link stays a link
     try:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".stepwatch-") as scratch:
-            (draft := Path(scratch, "draft")).touch(mode=0o600)
-            with draft.open("wb") as opened:
-                opened.writelines(content)
-            draft.replace(path)
+        with replacing(Path(file), private=True) as draft, draft.open("wb") as opened:
+            opened.writelines(content)
     except OSError as error:
         raise StepwatchError(f"cannot write {file}: {error.strerror}") from error
     click.echo(f"Written to {click.format_filename(file)}", err=True)

@@ -13,7 +13,7 @@ export function mend({ report, review, steps }, save) {
   const length = Number(card.querySelector(".timeline").dataset.length);
   const names = new Map([...steps.map(({ id, text }) => [id, text]), [null, "Something else"]]);
   const segments = structuredClone(review.mending?.segments ?? report.segments);
-  let chosen = segments[0];
+  let chosen, others; // the others, as they were when it was chosen
 
   if (!card.querySelector("[data-other]")) {
     const name = element("span", { class: "name" }, element("span", { class: "muted" }), names.get(null));
@@ -36,66 +36,63 @@ export function mend({ report, review, steps }, save) {
     for (const field of [list, stepField, startField, endField]) field.disabled = !chosen;
   }
 
-  /** Two steps cannot share a moment, so a neighbour gives way, unless nothing would be left of it. */
+  function choose(segment) {
+    chosen = segment;
+    others = new Map(segments.filter((each) => each !== chosen).map((each) => [each, { ...each }]));
+  }
+
+  /** Two steps cannot share a moment, so a neighbour gives way. It comes back if the chosen one moves off again. */
   function makeRoom() {
-    for (const other of segments) {
-      if (!chosen || other === chosen || other.step === null || chosen.step === null || chosen.end <= chosen.start) continue;
+    for (const [other, was] of others) {
+      Object.assign(other, was);
+      if (other.step === null || chosen.step === null || chosen.end <= chosen.start) continue;
       if (other.end <= chosen.start || other.start >= chosen.end) continue;
       const [before, after] = [chosen.start - other.start, other.end - chosen.end];
       if (before > 0 && before >= after) other.end = chosen.start;
       else if (after > 0) other.start = chosen.end;
     }
-  }
-
-  /** A neighbour gives way only once a field is left, or each digit typed on the way would cut into it. */
-  function settle() {
-    makeRoom();
     draw();
   }
 
-  function add(step, start, end) {
-    segments.push((chosen = { step, start: within(tenths(start)), end: within(tenths(end)) }));
-    draw();
-  }
-
-  /** The pause between steps in which `t` lies, if there is one, and no more of it than the step usually takes. */
-  function addAt(step, t) {
+  /** Around `t`, as long as the step usually is; but only the pause there, if that is a fair part of it. */
+  function add(step, t) {
     const usual = steps.find(({ id }) => id === step)?.usual_seconds ?? length / (steps.length + 1);
-    const others = segments.filter((each) => each.step !== null);
-    const from = Math.max(t - usual / 2, ...others.map(({ end }) => end).filter((end) => end <= t));
-    const to = Math.min(t + usual / 2, ...others.map(({ start }) => start).filter((start) => start >= t));
-    if (to - from >= 2 * SHORTEST) add(step, from, to);
-    else add(step, t - usual / 2, t + usual / 2);
-    unsettled = chosen;
+    const done = segments.filter((each) => each.step !== null);
+    const from = Math.max(t - usual / 2, ...done.map(({ end }) => end).filter((end) => end <= t));
+    const to = Math.min(t + usual / 2, ...done.map(({ start }) => start).filter((start) => start >= t));
+    const [start, end] = to - from >= usual / 4 ? [from, to] : [t - usual / 8, t + usual / 8];
+    segments.push({ step, start: within(tenths(start)), end: within(tenths(end)) });
+    choose(segments.at(-1));
+    makeRoom();
   }
 
-  let unsettled; // a new segment is only a proposal, and pushes nothing aside until it is placed or saved
   byId("add-segment").onclick = () => {
     const missing = [...report.findings, ...report.unsure].find(({ step }) => step && !segments.some((each) => each.step === step));
-    if (missing) addAt(missing.step, (missing.start + missing.end) / 2);
-    else addAt(chosen?.step ?? steps[0].id, Math.min(chosen?.end ?? 0, length - SHORTEST) + SHORTEST);
+    if (missing) add(missing.step, (missing.start + missing.end) / 2);
+    else add(chosen?.step ?? steps[0].id, chosen?.end ?? 0);
     stepField.focus();
   };
   byId("remove-segment").onclick = () => {
+    if (!chosen) return;
+    for (const [other, was] of others) Object.assign(other, was);
     const index = segments.indexOf(chosen);
-    if (index >= 0) segments.splice(index, 1);
-    chosen = segments[index] ?? segments.at(-1);
+    segments.splice(index, 1);
+    choose(segments[index] ?? segments.at(-1));
     draw();
   };
   byId("play-segment")?.addEventListener("click", () => play(chosen?.start ?? 0));
   list.onchange = () => {
-    chosen = segments[list.selectedIndex];
+    choose(segments[list.selectedIndex]);
     draw();
   };
   stepField.onchange = () => {
     chosen.step = stepField.value || null;
-    draw();
+    makeRoom();
   };
   for (const [field, end] of [[startField, "start"], [endField, "end"]]) {
     field.onchange = () => {
       if (!Number.isNaN(field.valueAsNumber)) chosen[end] = within(field.valueAsNumber);
-      if (chosen === unsettled) draw();
-      else settle();
+      makeRoom();
     };
   }
 
@@ -104,7 +101,8 @@ export function mend({ report, review, steps }, save) {
     if (!bar || down.button) return;
     down.preventDefault();
     const [track, end] = [bar.parentElement, down.target.dataset.end];
-    const [from, was] = [timeAt(track, down), { ...(chosen = segments[bar.dataset.index]) }];
+    if (chosen !== segments[bar.dataset.index]) choose(segments[bar.dataset.index]);
+    const [from, was] = [timeAt(track, down), { ...chosen }];
     card.querySelector(".chosen")?.classList.remove("chosen");
     bar.classList.add("chosen");
     bar.setPointerCapture(down.pointerId);
@@ -117,20 +115,21 @@ export function mend({ report, review, steps }, save) {
       bar.style = place(chosen);
       [startField.value, endField.value] = [chosen.start, chosen.end];
     };
-    bar.onlostpointercapture = () => (chosen.start === was.start && chosen.end === was.end ? draw() : settle());
+    bar.onlostpointercapture = () => (chosen.start === was.start && chosen.end === was.end ? draw() : makeRoom());
   };
-  for (const [step, track] of tracks) track.onclick = (event) => event.target === track && addAt(step, timeAt(track, event));
+  for (const [step, track] of tracks) track.onclick = (event) => event.target === track && add(step, timeAt(track, event));
 
   card.classList.add("mending");
   form.hidden = false;
+  choose(segments[0]);
   draw();
+  card.scrollIntoView();
   (chosen ? list : byId("add-segment")).focus();
   return new Promise((resolve) => {
     const finish = () => resolve(card.classList.remove("mending"));
     byId("cancel-mending").onclick = finish;
     form.onsubmit = (event) => {
       event.preventDefault();
-      if (chosen === unsettled) settle();
       save(segments).then(finish, (error) => toast(error.message));
     };
   });
