@@ -1,4 +1,4 @@
-"""How well `rehearse` forecasts: python -m benchmarks.rehearsal SUITE... [--trials N]
+"""How well `rehearse` forecasts: python -m benchmarks.rehearsal SUITE... [--trials N] [--folds N]
 
 Each fold of a suite is taught, rehearsed, and then given its real test runs. Only the kinds of mistake that those runs
 hold are rehearsed. A real mistake counts as caught by the rehearsal's own rule, once for each step that carries it.
@@ -53,11 +53,11 @@ def shown(outcomes):
     return f"{found.share:.2f} ({found.count} of {found.of}, {found.low:.2f} to {found.high:.2f})" if outcomes else "-"
 
 
-def compare(suite, cap):
+def compare(suite, cap, folds):
     tasks = read_suite(suite, unlabelled=False)
     held = {slip.kind for task in tasks for run in task.runs for slip in real_slips(task, run)}
     forecast, at_step, real = defaultdict(list), defaultdict(list), defaultdict(list)
-    for task, fold in [(one, each) for one in tasks for each in one.folds]:
+    for task, fold in [(one, each) for one in tasks for each in sorted(one.folds, key=lambda f: -len(f.test))[:folds]]:
         model = taught(task, fold)
         began = time.monotonic()
         rehearsal = rehearse_model(task.procedure, model, cap=cap, kinds=[kind for kind in KINDS if kind in held])
@@ -86,6 +86,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suites", nargs="+", type=Path)
     parser.add_argument("--trials", type=int, help="for each fold, in place of the command's own cap")
+    parser.add_argument("--folds", type=int, help="only this many of each task's folds: those with most test runs")
     arguments = parser.parse_args()
     for each in arguments.suites:
-        compare(each, arguments.trials)
+        compare(each, arguments.trials, arguments.folds)

@@ -10,7 +10,7 @@ from stepwatch.engines.graph import StepGraph
 from stepwatch.engines.model import FrameModel, TraceModel
 from stepwatch.engines.rehearsal import telling
 from stepwatch.engines.rehearsal.mistakes import KINDS, Kind
-from stepwatch.engines.rehearsal.result import Rehearsal, row_of, total_of
+from stepwatch.engines.rehearsal.result import Rehearsal, false_alarms, row_of, total_of
 from stepwatch.engines.rehearsal.trials import Stage, Trial, Untouched, most_trials
 from stepwatch.engines.teaching.fitting import Lesson
 from stepwatch.engines.teaching.matching import fit_to_procedure
@@ -19,16 +19,20 @@ from stepwatch.pipelines.files import PathLike
 from stepwatch.pipelines.model_files import read_model
 from stepwatch.protocols.errors import ModelError
 from stepwatch.protocols.procedure import Procedure, read_procedure
-from stepwatch.protocols.rates import rate
 
 OnProgress = Callable[[str, float], None]  # what it is doing, and the share done
 
 
 def rehearse(
-    procedure: PathLike, model: PathLike, *, seed: int = 0, on_progress: OnProgress | None = None
+    procedure: PathLike,
+    model: PathLike,
+    *,
+    seed: int = 0,
+    trials: int | None = None,
+    on_progress: OnProgress | None = None,
 ) -> Rehearsal:
     """Simulates mistakes on a model's own demonstrations, each left out of the teaching, and counts those caught."""
-    return rehearse_model(read_procedure(procedure), read_model(model), seed=seed, on_progress=on_progress)
+    return rehearse_model(read_procedure(procedure), read_model(model), seed=seed, on_progress=on_progress, cap=trials)
 
 
 def rehearse_model(
@@ -54,13 +58,14 @@ def rehearse_model(
             "a rehearsal needs two demonstrations or more: with one, none can be left out, and mistakes cut into "
             "the very one that was taught would be caught far too easily; add another, and teach again"
         )
-    if seed < 0:
-        raise ModelError(f"the seed is a whole number from 0, not {seed}")
+    if seed < 0 or (cap is not None and cap < 1):
+        raise ModelError("the seed must be 0 or more, and the trials 1 or more")
     graph = StepGraph(procedure, model.step_ids)
-    cap = cap or most_trials(len(graph))
     outcomes: list[Trial | Untouched] = []
     with threadpool_limits(1, "blas"):
-        stage = Stage(Lesson(graph, demonstrations_of(model), model.interval), model.trust, seed, cap, kinds)
+        lesson = Lesson(graph, demonstrations_of(model), model.interval)
+        cap = cap or most_trials(lesson, model)
+        stage = Stage(lesson, model.trust, seed, cap, kinds)
         for outcome in stage:
             outcomes.append(outcome)
             if on_progress:
@@ -78,7 +83,7 @@ def rehearse_model(
         threshold=model.trust.threshold,
         steps=rows,
         kinds=[total_of(kind, rows, trials) for kind in KINDS],
-        false_alarms=rate(sum(one.findings > 0 for one in untouched), len(untouched)),
+        false_alarms=false_alarms(untouched),
         false_findings=sum(one.findings for one in untouched),
         summary=list(telling.summary(trials, untouched)),
         blind_spots=telling.blind_spots(rows, model, graph),

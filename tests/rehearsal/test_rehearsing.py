@@ -105,7 +105,7 @@ def test_no_trial_is_judged_by_a_model_that_saw_it_and_no_cut_shows_as_a_jump(cl
         return judge(evidence, model, *arguments, **options)
 
     monkeypatch.setattr(trials, "judge", watched)
-    rehearsed(clean, cap=12)
+    rehearsed(clean, cap=22)
     filmed = np.concatenate([stir_of(shown.vectors) for shown in demonstrations_of(read_model(clean.model))])
     assert {count for count, _ in judged} == {2}
     assert all(np.isin(stir, filmed).all() for _, stir in judged)
@@ -117,7 +117,14 @@ def test_the_cap_holds_and_the_seed_decides(clean):
     assert one.steps != other.steps
     assert one.trials == 6
     assert max(cell.caught.of for cell in cells(one).values()) == 1
-    assert trials.most_trials(120) < trials.most_trials(30) < trials.most_trials(10) == trials.MOST_TRIALS
+
+
+def test_the_trials_are_as_many_as_the_work_allows_and_skips_go_first(clean, monkeypatch):
+    monkeypatch.setattr(trials, "WORK", 4000)  # a run has 5 steps and about 72 ticks
+    rehearsal = rehearsed(clean)
+    assert 10 < rehearsal.trials == rehearsal.most_trials < 13
+    assert rehearsal.kinds[0].caught.of == 5
+    assert any("--trials" in caveat for caveat in rehearsal.caveats)
 
 
 def test_one_demonstration_is_refused(tmp_path):

@@ -39,11 +39,13 @@ class Timeline:
         return sum(max(0.0, min(end, until) - max(start, since)) for _, since, until in self.blind)
 
 
+def tick_of(model: FrameModel) -> float:
+    shortest_phase = (model.habits.seconds / np.diff(model.first_phase)).min()
+    return model.interval * max(1, shortest_phase / TICKS_PER_PHASE // model.interval)
+
+
 def lay_out(evidence: Evidence, model: FrameModel, graph: StepGraph) -> Timeline:
-    habits = model.habits
-    tick = model.interval * max(
-        1, (habits.seconds / np.diff(model.first_phase)).min() / TICKS_PER_PHASE // model.interval
-    )
+    habits, tick = model.habits, tick_of(model)
     starts, stops = _spans(evidence.times, model.interval)
     edges = starts[0] + tick * np.arange(max(1, round((stops[-1] - starts[0]) / tick)) + 1)
     views = np.array(evidence.views)

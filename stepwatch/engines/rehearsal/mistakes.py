@@ -80,7 +80,7 @@ def names(finding: Finding, slip: Slip, step: Step, foreign: tuple[float, float]
             return finding.kind == "transposition" and step.id in (finding.step, *finding.related)
         case "repeated":
             return finding.kind == "insertion" and finding.step == step.id
-    return finding.step == step.id and finding.id.endswith(":short")
+    return finding.id in (f"wrong_execution:{step.id}:short", f"deletion:{step.id}")  # broken off, it was not done
 
 
 def _neighbours(step: str, order: list[str], graph: StepGraph, at_fault: Set[str]) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from stepwatch.engines.graph import StepGraph
 from stepwatch.engines.rehearsal.mistakes import KINDS, Kind, Slip, why_no_mistake
-from stepwatch.engines.rehearsal.trials import Trial
+from stepwatch.engines.rehearsal.trials import Trial, Untouched
 from stepwatch.protocols.procedure import Step
 from stepwatch.protocols.rates import Rate, rate
 
@@ -82,6 +82,10 @@ def row_of(step: Step, graph: StepGraph, trials: Sequence[Trial]) -> Row:
 def total_of(kind: Kind, rows: Sequence[Row], trials: Sequence[Trial]) -> Cell:
     allowed = all(cell.why for row in rows for cell in row.cells if cell.kind == kind)
     return cell_of(kind, [t for t in trials if t.slip.kind == kind], "No step rules it out." if allowed else None)
+
+
+def false_alarms(untouched: Sequence[Untouched]) -> Rate:
+    return rate(sum(one.findings > 0 for one in untouched), len(untouched))
 
 
 def _why_unwatched(step: Step) -> str:

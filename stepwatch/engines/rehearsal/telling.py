@@ -10,11 +10,10 @@ import numpy as np
 from stepwatch.engines.appearance.twins import ALIKE
 from stepwatch.engines.graph import StepGraph
 from stepwatch.engines.model import FrameModel
-from stepwatch.engines.rehearsal.result import BlindSpot, Cell, Row
+from stepwatch.engines.rehearsal.result import BlindSpot, Cell, Row, false_alarms
 from stepwatch.engines.rehearsal.trials import Trial, Untouched
 from stepwatch.engines.teaching.budget import THRESHOLDS
-from stepwatch.engines.teaching.coaching import FEW_FRAMES
-from stepwatch.protocols.rates import rate
+from stepwatch.engines.teaching.coaching import FEW_FRAMES, RELIABLE, VERY_ALIKE
 
 BRIEF = 0.5  # of a typical step
 MOST_NAMED = 6
@@ -57,16 +56,11 @@ def summary(trials: Sequence[Trial], untouched: Sequence[Untouched]) -> Iterator
     if not untouched:
         yield "No demonstration is a correct run, so nothing is known about false alarms."
         return
-    alarms, unclear = (
-        rate(sum(one.findings > 0 for one in untouched), len(untouched)),
-        sum(u.inconclusive for u in untouched),
-    )
+    alarms, unclear = false_alarms(untouched), sum(one.inconclusive for one in untouched)
     yield (
-        f"False alarms: {alarms.count} of {_counted(alarms.of, 'correct demonstration')} brought a finding, so "
-        f"{alarms.low:.0%} to {alarms.high:.0%} of correct runs may."
-        + f" It could not judge {unclear}."
-        * bool(unclear)
-    )
+        f"False alarms: {alarms.count} of {_counted(alarms.of, 'correct demonstration')} brought a finding. "
+        f"For work as alike as they are, the true share likely lies between {alarms.low:.0%} and {alarms.high:.0%}."
+    ) + f" It could not judge {unclear} of them." * bool(unclear)
 
 
 def caveats(rows: Sequence[Row], model: FrameModel, graph: StepGraph, correct: int, used: int) -> Iterator[str]:
@@ -77,7 +71,7 @@ def caveats(rows: Sequence[Row], model: FrameModel, graph: StepGraph, correct: i
             "A second mistake in a run is caught more readily than a first."
         )
     if any(cell.grade == "untried" for row in rows for cell in row.cells):
-        yield "A mistake is not tried where the cap on trials was reached, or too few demonstrations show its step."
+        yield "Some mistakes were not tried: no demonstration left out could show them, or it takes more --trials."
     if model.states or any(step.check for step in graph.steps):
         yield "Checks and object states need pictures, and were not rehearsed."
 
@@ -87,18 +81,20 @@ def _remedy(cell: Cell, k: int, model: FrameModel, graph: StepGraph) -> str:
     if cell.kind == "foreign":
         return (
             "Other work is noticed only where it looks plainly unlike the demonstrations. "
-            "An --area tight around the work helps."
+            "To see a particular action in the reports, add it as an optional step and demonstrate it."
         )
     if not model.trust.verifiable[k]:
         return "The camera does not recognise it. Show it more plainly, or give it `confirm: person`."
-    if likeness.max() > ALIKE:
-        return "It looks like another step. Make the two look different, or merge them."
+    if likeness.max() > (VERY_ALIKE if model.trust.recognised[k] >= RELIABLE else ALIKE):
+        return f"It looks like '{graph.ids[int(likeness.argmax())]}'. Make the two look different, or merge them."
     if habits.seconds[k] < FEW_FRAMES * model.interval:
         return f"It lasts fewer than {FEW_FRAMES} frames. Raise --fps, or merge it with a neighbour."
     if 2 * (cell.caught.count + cell.unsure) >= cell.caught.of and model.trust.threshold > THRESHOLDS[0]:
         return "A larger --budget would turn more suspicions into findings, at the price of more false alarms."
     if habits.seconds[k] < BRIEF * habits.typical_seconds:
         return "It is brief beside the other steps. Merge it with a neighbour, or give it `confirm: person`."
+    if cell.kind == "shortened":
+        return "Where it begins and ends is not seen sharply enough. A brief rest between steps helps."
     if cell.kind == "repeated":
         return "A repeat can pass for one slow or resumed doing. A `max_seconds` would catch that."
     return "More demonstrations would help, or a view that shows the step more plainly."

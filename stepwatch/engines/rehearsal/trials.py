@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stepwatch.engines.debrief.mistake import quoted
+from stepwatch.engines.debrief.timeline import tick_of
 from stepwatch.engines.debrief.verdict import Conclusion
 from stepwatch.engines.evidence import Evidence, appraise
 from stepwatch.engines.graph import StepGraph
@@ -25,7 +26,8 @@ from stepwatch.engines.teaching.holdout import LeftOut, leave_out
 from stepwatch.engines.view import ViewWatch
 
 MOST_TRIALS, FEWEST_TRIALS = 300, 10
-USUAL_STEPS = 16  # a debrief's cost grows with the square of the steps, so a longer procedure gets fewer trials
+WORK = 1_500_000  # steps times ticks, over all the trials: a debrief's cost grows with each
+PRIORITY = "skipped", "swapped", "shortened", "repeated", "foreign"
 ENOUGH_CORRECT = 3  # with fewer correct demonstrations than this, faulty ones make up the number
 
 
@@ -43,8 +45,9 @@ class Untouched(NamedTuple):
     inconclusive: bool
 
 
-def most_trials(steps: int) -> int:
-    return int(np.clip(MOST_TRIALS * (USUAL_STEPS / steps) ** 2, FEWEST_TRIALS, MOST_TRIALS))
+def most_trials(lesson: Lesson, model: FrameModel) -> int:
+    seconds = np.mean([np.ptp(shown.times) for shown in lesson.demonstrations])
+    return int(np.clip(WORK / (len(lesson.graph) * seconds / tick_of(model)), FEWEST_TRIALS, MOST_TRIALS))
 
 
 class Stage:
@@ -83,7 +86,10 @@ class Stage:
         return common[self._random.integers(len(common))] if common and whole and len(known) >= FEWEST_STEPS else None
 
     def _choose(self, cap: int, kinds: Sequence[Kind]) -> dict[int, list[Slip]]:
-        """Each mistake is tried at most once on each demonstration, and every one once before any twice."""
+        """Each mistake is tried at most once on each demonstration, and every one once before any twice.
+
+        Where the cap ends a round, the commoner kinds have gone first.
+        """
         # The debrief finds a second mistake more readily than a first, so a faulty demonstration would flatter it.
         everyone = [(one, turn) for turn, group in enumerate(self._groups) for one in group]
         everyone.sort(key=lambda each: (not each[0].correct, len(each[0].at_fault)))
@@ -93,9 +99,11 @@ class Stage:
             if not why_no_mistake(slip, self._graph):
                 able = [one.place for one, turn in cast if self._can_try(slip, one, turn)]
                 rounds = enumerate(self._random.permutation(able).tolist())
-                ranked += [(number + self._random.random(), index, slip) for number, index in rounds]
+                ranked += [
+                    (number, PRIORITY.index(slip.kind), self._random.random(), index, slip) for number, index in rounds
+                ]
         slips = defaultdict(list)
-        for _, index, slip in sorted(ranked)[:cap]:
+        for *_, index, slip in sorted(ranked)[:cap]:
             slips[index].append(slip)
         return dict(slips)
 

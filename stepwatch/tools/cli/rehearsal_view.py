@@ -26,7 +26,7 @@ def print_rehearsal(rehearsal: Rehearsal, console: Console) -> None:
     console.print(plain(heading, "bold"), end="\n\n")
     table = Table(box=None, padding=(0, 1), pad_edge=False)
     for name in ("step", *(cell.kind for cell in rehearsal.kinds)):
-        table.add_column(name, overflow="fold", max_width=24 if name == "step" else 11)
+        table.add_column(name, overflow="fold", max_width=24 if name == "step" else 13)
     for row in rehearsal.steps:
         if row.cells:
             table.add_row(plain(row.step), *map(_entry, row.cells))

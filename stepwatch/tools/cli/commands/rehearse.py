@@ -16,9 +16,10 @@ PNG_START = b"\x89PNG"
 @procedure_argument
 @click.option("--model", required=True, metavar="MODEL", help="The model, from `stepwatch teach`.")
 @click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True, help="Chooses the trials.")
+@click.option("--trials", type=click.IntRange(min=1), metavar="N", help="Try up to N mistakes, however long it takes.")
 @click.option("--picture", type=click.Path(path_type=Path), metavar="FILE", help="Write the heat map, as a .png file.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON, and nothing else.")
-def command(procedure: str, model: str, seed: int, picture: Path | None, as_json: bool) -> None:
+def command(procedure: str, model: str, seed: int, trials: int | None, picture: Path | None, as_json: bool) -> None:
     """Forecast which mistakes a model would catch.
 
     Skipped, repeated, swapped, shortened and foreign steps are cut into the model's own demonstrations, and each is
@@ -36,7 +37,9 @@ def command(procedure: str, model: str, seed: int, picture: Path | None, as_json
             raise click.BadParameter("the picture is a PNG, so its name must end in .png", param_hint="--picture")
         check_output(picture, [procedure, model], "a PNG picture", _is_png)
     with FileProgress() as bar:
-        rehearsal = rehearse(procedure, model, seed=seed, on_progress=lambda doing, share: bar.update(doing, share, 1))
+        rehearsal = rehearse(
+            procedure, model, seed=seed, trials=trials, on_progress=lambda doing, share: bar.update(doing, share, 1)
+        )
     if as_json:
         click.echo(json.dumps(rehearsal.to_dict()))
     else:

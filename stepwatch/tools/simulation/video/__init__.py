@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import logging
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -11,7 +12,7 @@ from typing import Any
 
 from stepwatch.pipelines.files import PathLike
 from stepwatch.pipelines.sources.features import is_features
-from stepwatch.pipelines.sources.recordings import OnProgress
+from stepwatch.protocols.display import printable
 from stepwatch.protocols.procedure import Procedure, read_procedure
 from stepwatch.tools.simulation.plans import is_correct_run
 from stepwatch.tools.simulation.suite import SimulationError, Suite, run_name, writing_suite
@@ -22,6 +23,8 @@ from stepwatch.tools.simulation.video.shots import Editor, Script, Shot
 from stepwatch.tools.simulation.video.takes import Take, read_takes, share_out
 
 MOST_RUNS = 1000
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -39,9 +42,9 @@ def write_video_suite(
     seed: int,
     out: PathLike,
     clips: PathLike | None = None,
-    on_progress: OnProgress | None = None,
+    on_progress: Callable[[str, float], None] | None = None,
 ) -> VideoSuite:
-    """Some demonstrations teach, and the runs are cut from the others. `on_progress` counts runs."""
+    """Some demonstrations teach, and the runs are cut from the others."""
     if not 1 <= count <= MOST_RUNS:
         raise SimulationError(f"from demonstrations it makes 1 to {MOST_RUNS} runs, not {count}")
     procedure = read_procedure(procedure_path)
@@ -55,19 +58,22 @@ def write_video_suite(
     ]
     replacements = match_clips(Path(clips), scripts, features=features) if clips is not None else {}
 
-    about = {"seed": seed, "count": count, "cut_from": [take.name for take in footage]}
+    notes += _notes(procedure, scripts, replacements)
+    about = {"seed": seed, "count": count, "cut_from": [take.name for take in footage], "notes": notes}
     with writing_suite(Path(out), procedure, about) as suite:
         for number, take in enumerate(teaching, 1):
             _add_demonstration(suite, take, f"demo-{number}{Path(take.path).suffix.lower()}")
         for done, script in enumerate(scripts):
             if on_progress:
-                on_progress("Cutting runs", done, count)
+                on_progress("Cutting runs", done / count)
             spans = (join_features if features else join_video)(script, replacements, suite.folder)
             pieces = [
                 _exported(shot, script, span, replacements) for shot, span in zip(script.shots, spans, strict=True)
             ]
             suite.add_run(script.name, script.plan, spans, {"pieces": pieces})
-    return VideoSuite(suite.folder, scripts, notes + _notes(procedure, scripts, replacements))
+    for note in notes:
+        log.warning("%s", printable(note))
+    return VideoSuite(suite.folder, scripts, notes)
 
 
 def _add_demonstration(suite: Suite, take: Take, name: str) -> None:
