@@ -6,14 +6,11 @@ import logging
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any
 
 from stepwatch.engines.sample import Sample
-from stepwatch.pipelines.advice import Adviser
 from stepwatch.pipelines.capture import is_video_file, source_name
 from stepwatch.pipelines.cycling import Cycler
-from stepwatch.pipelines.narration import OnEvent
 from stepwatch.pipelines.run import Run
 from stepwatch.pipelines.setup import Setup
 from stepwatch.pipelines.sources.source import LONGEST_RUN
@@ -22,25 +19,12 @@ from stepwatch.protocols.events import Belief, Event, utc_now
 from stepwatch.protocols.report import Status
 from stepwatch.runtime.config import CameraConfig
 from stepwatch.runtime.repertoire import Repertoire
-from stepwatch.runtime.spool import SpooledStore
+from stepwatch.runtime.shared import Shared
 
 BUSY_SECONDS = 4.0
 MOST_LABELS = 100  # waiting for the next run
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Shared:
-    """What a station lends to each of its benches."""
-
-    station: str
-    store: SpooledStore
-    publish: OnEvent
-    on_begin: Callable[[Run], None]
-    on_end: Callable[[Run], None]
-    adviser: Adviser | None
-    keep_video: bool
 
 
 class Bench:

@@ -6,7 +6,6 @@ import logging
 import time
 import traceback
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,7 +19,7 @@ from stepwatch.protocols.errors import SourceError, StationError, StepwatchError
 from stepwatch.runtime.bench import Bench
 from stepwatch.runtime.clock import CameraClock
 from stepwatch.runtime.config import CameraConfig
-from stepwatch.runtime.filming import Filming
+from stepwatch.runtime.filming import Recorder
 from stepwatch.runtime.loops import Loop, describe
 from stepwatch.runtime.repertoire import FOR_TEACHING, Form
 
@@ -48,17 +47,13 @@ class Camera(Loop):
         self._frames = self._dropped = self._reconnections = 0
         self._tick_seconds = 0.0
         self._picture: np.ndarray | None = None
-        self._filming: Filming | None = None
+        self.recorder = Recorder(bench, config.timeout_seconds + GRACE_SECONDS)
         self.patience += config.timeout_seconds
-        bench.dropped, bench.recording = lambda: self.dropped, lambda: self.recording
+        bench.dropped, bench.recording = lambda: self.dropped, lambda: self.recorder.busy
 
     @property
     def dropped(self) -> int:
         return self._dropped + (stream.dropped if (stream := self._stream) else 0)
-
-    @property
-    def recording(self) -> bool:
-        return bool((filming := self._filming) and not filming.over)
 
     @property
     def silent(self) -> bool:
@@ -69,31 +64,12 @@ class Camera(Loop):
     def picture(self) -> np.ndarray | None:
         return None if self.silent else self._picture
 
-    def start_recording(self, path: Path) -> None:
-        """It returns with the first frame, since the camera is first asked for larger ones."""
-        with self.bench.turn() as run:
-            if run:
-                raise StationError(f"a run is under way at {self.name}; stop it on the Live page first")
-            if self.recording:
-                raise StationError(f"{self.name} is recording already")
-            if self._state != "connected" or self._picture is None:
-                raise StationError(f"{self.name} gives no pictures, so nothing can be recorded")
-            filming = self._filming = Filming(path, FOR_TEACHING.fps)
-        if not filming.begun.wait(self._config.timeout_seconds + GRACE_SECONDS):
-            filming.finish()  # it says that no pictures came
-
-    def stop_recording(self) -> float:
-        filming, self._filming = self._filming, None
-        if filming is None:
-            raise StationError(f"{self.name} is not recording")
-        return filming.finish()
-
     def status(self) -> dict[str, Any]:
         state = self._state
         if state == "connected" or (self.bench.paused and state != "ended"):
             state = "paused" if self.bench.paused else "running" if self.bench.run else "idle"
         return {
-            "state": "recording" if self.recording and self._state == "connected" else state,
+            "state": "recording" if self.recorder.busy and self._state == "connected" else state,
             **self.bench.status(),
             "silent": self.silent,
             "picture": self.picture() is not None,
@@ -114,7 +90,7 @@ class Camera(Loop):
         silence = time.monotonic() - since if since and self._live else 0.0
         if self.bench.paused or self._state != "connected" or silence > longest_wait(self._clock.interval):
             self.bench.miss(self._clock.now())
-        if filming := self._filming:
+        if filming := self.recorder.filming:
             filming.mind_length(self._clock.now())
         if self._state == "ended":
             self.bench.take_offer()
@@ -123,7 +99,7 @@ class Camera(Loop):
 
     def stop(self) -> None:
         super().stop()
-        if filming := self._filming:
+        if filming := self.recorder.filming:
             filming.end()
         if stream := self._stream:
             stream.stop()
@@ -172,7 +148,7 @@ class Camera(Loop):
             self._dropped, self._stream, self._waiting_since = self.dropped, None, None
 
     def _wanted(self) -> Form:
-        return FOR_TEACHING if self.recording else self.bench.repertoire.form
+        return FOR_TEACHING if self.recorder.busy else self.bench.repertoire.form
 
     def _take(self, seen: Frame | Sample, form: Form) -> None:
         self._picture, began = seen.pixels, time.monotonic()
@@ -180,7 +156,7 @@ class Camera(Loop):
         t = self._clock.time_of(seen.t)
         self._hold_file_while_paused()
         self.bench.take_offer()
-        repertoire, filming = self.bench.repertoire, self._filming
+        repertoire, filming = self.bench.repertoire, self.recorder.filming
         if filming and not filming.over:
             if form.suits(FOR_TEACHING) and seen.pixels is not None:
                 filming.add(t, seen.pixels)

@@ -9,6 +9,8 @@ import numpy as np
 
 from stepwatch.pipelines.video_keeping import VideoKeeper
 from stepwatch.protocols.errors import StationError
+from stepwatch.runtime.bench import Bench
+from stepwatch.runtime.repertoire import FOR_TEACHING
 
 LONGEST_SECONDS = 30 * 60.0
 WAITING_FRAMES = 32
@@ -52,3 +54,32 @@ class Filming:
         if problem := "the disk is too slow" if thread.is_alive() else self._keeper.problem:
             raise StationError(f"the recording could not be written: {problem}")
         return self.seconds
+
+
+class Recorder:
+    """One camera's. It keeps a recording that has ended by itself until somebody comes to stop it."""
+
+    def __init__(self, bench: Bench, patience: float) -> None:
+        self.filming: Filming | None = None
+        self._bench, self._patience = bench, patience
+
+    @property
+    def busy(self) -> bool:
+        return bool((filming := self.filming) and not filming.over)
+
+    def start(self, path: Path) -> None:
+        """It returns with the first frame, since the camera may first have to be asked for larger ones."""
+        with self._bench.turn() as run:
+            if run:
+                raise StationError(f"a run is under way at camera {self._bench.name}; stop it on the Live page first")
+            if self.busy:
+                raise StationError(f"camera {self._bench.name} is recording already")
+            filming = self.filming = Filming(path, FOR_TEACHING.fps)
+        if not filming.begun.wait(self._patience):
+            self.stop()  # it says that no pictures came
+
+    def stop(self) -> float:
+        filming, self.filming = self.filming, None
+        if filming is None:
+            raise StationError(f"camera {self._bench.name} is not recording")
+        return filming.finish()

@@ -101,10 +101,12 @@ class Link:
         return self._camera(camera).picture()
 
     def start_recording(self, camera: str, path: Path) -> None:
-        self._camera(camera).start_recording(path)
+        if self.picture(camera) is None:
+            raise StationError(f"camera {camera} gives no pictures, so nothing can be recorded")
+        self._camera(camera).recorder.start(path)
 
     def stop_recording(self, camera: str) -> float:
-        return self._camera(camera).stop_recording()
+        return self._camera(camera).recorder.stop()
 
     def reload_procedures(self) -> None:
         self._switching.catch_up()

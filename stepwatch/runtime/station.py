@@ -15,7 +15,7 @@ from stepwatch.protocols.commands import Command
 from stepwatch.protocols.wire.binding import require_keys
 from stepwatch.protocols.wire.keys import STATION, admitted, own_keys
 from stepwatch.runtime.access import token_for
-from stepwatch.runtime.bench import Bench, Shared
+from stepwatch.runtime.bench import Bench
 from stepwatch.runtime.camera import Camera
 from stepwatch.runtime.config import MqttConfig, StationConfig
 from stepwatch.runtime.control import Control
@@ -28,6 +28,7 @@ from stepwatch.runtime.loops import Loop
 from stepwatch.runtime.monitoring import monitor
 from stepwatch.runtime.mqtt import MqttBridge
 from stepwatch.runtime.repertoire import Repertoire, blaming
+from stepwatch.runtime.shared import Shared
 from stepwatch.runtime.spool import Spool
 from stepwatch.runtime.switchboard import Switchboard
 from stepwatch.runtime.switching import Switching

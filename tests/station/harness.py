@@ -10,16 +10,22 @@ from dataclasses import replace
 from pathlib import Path
 from unittest import mock
 
+import httpx2
 import numpy as np
 
 from stepwatch.engines.model import Area
 from stepwatch.engines.model_file import model_to_bytes
 from stepwatch.pipelines.sources.video import Eye
 from stepwatch.protocols.errors import WireError
+from stepwatch.protocols.procedure.reader import read_procedure
 from stepwatch.protocols.wire import Control
 from stepwatch.runtime.config_file import read_config
 from stepwatch.runtime.station import Station
 from stepwatch.runtime.switchboard import Switchboard
+from stepwatch.storage import Store
+from stepwatch.storage.lessons import add_lesson
+from stepwatch.storage.switches import switch_on
+from stepwatch.storage.versions import add_version
 from tests.commands.harness import COMMAND, PATIENCE, STEPS, query, wait_until
 from tests.worlds import PAUSE, World, chain
 
@@ -27,6 +33,7 @@ RTSP_CAMERA = Path(__file__).parents[1] / "capture" / "rtsp_camera.py"
 PASSWORD = "s3cr@t%2Fx"
 SKIPPING = ["open", "close", "wipe"]
 BREAK = PAUSE, 6
+TEST_CARD = "gst:videotestsrc is-live=true pattern=ball ! video/x-raw,width=1280,height=720,framerate=8/1"
 
 
 def taught_world(folder, **options):
@@ -113,6 +120,16 @@ class Site:
             finally:
                 stopping.set()
                 watch.join()
+
+    def client(self, **options):
+        return httpx2.Client(base_url=self.address, timeout=PATIENCE, trust_env=False, **options)
+
+    def switch_on(self, procedure, model, camera=None):
+        """As the Teach page does, from another connection. Gives the lesson's id."""
+        with Store(self.database) as store:
+            lesson = add_lesson(store, read_procedure(procedure))
+            switch_on(store, lesson.id, add_version(store, lesson, model, {}), camera)
+        return lesson.id
 
     def camera(self, name="main"):
         return self.control.status()["cameras"][name]

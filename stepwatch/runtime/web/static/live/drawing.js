@@ -48,7 +48,7 @@ function drawNow(view, now) {
   write(part("time"), now.following && view.seconds !== null ? minutes(view.seconds) + left : "");
   const next = now.following ? view.steps.filter((step) => step.state === "next").map((step) => step.text) : [];
   part("coming").hidden = !next.length;
-  write(part("coming-title"), (view?.run ? "Next" : "First") + (next.length > 1 ? ", one of" : ""));
+  write(part("coming-title"), next.length > 1 ? "May come next" : view?.run ? "Next" : "First");
   fill(part("next"), firstOf(next, MOST_NEXT), (text) => element("li", {}, text));
   part("teach").hidden = !view || view.procedures.length > 0 || view.state === "recording";
 }
