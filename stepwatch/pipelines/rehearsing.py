@@ -87,5 +87,5 @@ def rehearse_model(
         false_findings=sum(one.findings for one in untouched),
         summary=list(telling.summary(trials, untouched)),
         blind_spots=telling.blind_spots(rows, model, graph),
-        caveats=[*telling.caveats(rows, model, graph, len(untouched), stage.used), *notes],
+        caveats=[*telling.caveats(rows, stage, model, graph), *notes],
     )

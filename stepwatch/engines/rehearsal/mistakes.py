@@ -44,7 +44,7 @@ def why_no_mistake(slip: Slip, graph: StepGraph) -> str | None:
 def can_cut(slip: Slip, take: Cuts, graph: StepGraph, at_fault: Set[str]) -> bool:
     """Whether this demonstration does the step, and rightly, so that the mistake would be a new one."""
     order = cut.steps_of(take)
-    if slip.step not in order or slip.step in at_fault:
+    if slip.step not in order or slip.step in at_fault or (slip.kind == "skipped" and len(order) == 1):
         return False
     if slip.kind == "swapped":
         return bool(_neighbours(slip.step, order, graph, at_fault))

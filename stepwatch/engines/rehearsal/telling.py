@@ -11,7 +11,7 @@ from stepwatch.engines.appearance.twins import ALIKE
 from stepwatch.engines.graph import StepGraph
 from stepwatch.engines.model import FrameModel
 from stepwatch.engines.rehearsal.result import BlindSpot, Cell, Row, false_alarms
-from stepwatch.engines.rehearsal.trials import Trial, Untouched
+from stepwatch.engines.rehearsal.trials import Stage, Trial, Untouched
 from stepwatch.engines.teaching.budget import THRESHOLDS
 from stepwatch.engines.teaching.coaching import FEW_FRAMES, RELIABLE, VERY_ALIKE
 
@@ -63,15 +63,19 @@ def summary(trials: Sequence[Trial], untouched: Sequence[Untouched]) -> Iterator
     ) + f" It could not judge {unclear} of them." * bool(unclear)
 
 
-def caveats(rows: Sequence[Row], model: FrameModel, graph: StepGraph, correct: int, used: int) -> Iterator[str]:
+def caveats(rows: Sequence[Row], stage: Stage, model: FrameModel, graph: StepGraph) -> Iterator[str]:
     yield OPTIMISM
-    if correct < used:
+    if stage.uses_faulty:
         yield (
             "For want of correct demonstrations, some that hold mistakes were used, away from those mistakes. "
             "A second mistake in a run is caught more readily than a first."
         )
-    if any(cell.grade == "untried" for row in rows for cell in row.cells):
-        yield "Some mistakes were not tried: no demonstration left out could show them, or it takes more --trials."
+    if any(held.found for held in model.shown or ()):
+        yield "The cuts follow step times that were found, and are wrong where those are."
+    if stage.possible > stage.cap:
+        yield f"It stopped at {stage.cap} of {stage.possible} possible trials; stepwatch rehearse --trials does more."
+    elif any(cell.grade == "untried" for row in rows for cell in row.cells):
+        yield "A mistake is not tried where no demonstration that was left out could show it."
     if model.states or any(step.check for step in graph.steps):
         yield "Checks and object states need pictures, and were not rehearsed."
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -61,9 +60,13 @@ class Stage:
         }
         self._known = [self._taught_without(group) for group in self._groups]
         self._strangers = [self._stranger(*each) for each in zip(self._groups, self._known, strict=True)]
-        self._slips = self._choose(cap, kinds)
-        self.total = sum(map(len, self._slips.values())) + sum(one.correct for g in self._groups for one in g)
-        self.used = len(self._slips)
+        ranked = self._ranked(kinds)
+        self._slips: dict[int, list[Slip]] = {}
+        for index, slip in ranked[:cap]:
+            self._slips.setdefault(index, []).append(slip)
+        correct = {one.place for group in self._groups for one in group if one.correct}
+        self.cap, self.possible, self.total = cap, len(ranked), len(ranked[:cap]) + len(correct)
+        self.used, self.uses_faulty = len(self._slips), not correct.issuperset(self._slips)
 
     def __iter__(self) -> Iterator[Trial | Untouched]:
         for group, known, stranger in zip(self._groups, self._known, self._strangers, strict=True):
@@ -85,7 +88,7 @@ class Stage:
         common = [step for step in held[0] if all(step in steps for steps in held)]
         return common[self._random.integers(len(common))] if common and whole and len(known) >= FEWEST_STEPS else None
 
-    def _choose(self, cap: int, kinds: Sequence[Kind]) -> dict[int, list[Slip]]:
+    def _ranked(self, kinds: Sequence[Kind]) -> list[tuple[int, Slip]]:
         """Each mistake is tried at most once on each demonstration, and every one once before any twice.
 
         Where the cap ends a round, the commoner kinds have gone first.
@@ -102,10 +105,7 @@ class Stage:
                 ranked += [
                     (number, PRIORITY.index(slip.kind), self._random.random(), index, slip) for number, index in rounds
                 ]
-        slips = defaultdict(list)
-        for *_, index, slip in sorted(ranked)[:cap]:
-            slips[index].append(slip)
-        return dict(slips)
+        return [(index, slip) for *_, index, slip in sorted(ranked)]
 
     def _can_try(self, slip: Slip, one: LeftOut, turn: int) -> bool:
         take, stranger = self._takes[one.place], self._strangers[turn]
