@@ -36,6 +36,11 @@ def is_another_action(step: Sentence, line: Sentence, told: str) -> bool:
     return _does_not_follow(step.text, done) and _does_not_follow(told, asked)
 
 
+def tells_none_of(step: Sentence, line: Sentence, asked: str, told: str) -> bool:
+    """Whether the line is another action, and does not follow from the step as a whole either."""
+    return _does_not_follow(asked, told) and is_another_action(step, line, told)
+
+
 def _does_not_follow(premise: str, hypothesis: str) -> bool:
     return doubt(premise, hypothesis) > 0 and second_opinion(premise, hypothesis).doubt > CLEAR_DOUBT
 

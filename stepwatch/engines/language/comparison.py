@@ -28,6 +28,7 @@ class Comparison:
     chance: float  # That the line reports the step done otherwise than written.
     kind: Kind = "wrong_execution"
     differences: list[Difference] = field(default_factory=list)  # The most important first.
+    chance_alone: float = 0.0  # The least that the chance is where no other line tells of the step.
 
     @property
     def summary(self) -> str:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from stepwatch.engines.language.actions import is_another_action, untold_action
+from stepwatch.engines.language.actions import is_another_action, tells_none_of, untold_action
 from stepwatch.engines.language.amounts import compare_amounts
-from stepwatch.engines.language.clues import chance_from_words
+from stepwatch.engines.language.clues import CLEARED_CHANCE, chance_from_words
 from stepwatch.engines.language.comparison import Comparison, Difference
 from stepwatch.engines.language.differences import amount_differences, whole_difference, word_differences
 from stepwatch.engines.language.entailment import doubt
@@ -17,6 +17,7 @@ WRONG_AMOUNT = BAN_BROKEN = 0.97
 SURE = 0.99  # The most that is claimed from words.
 CANNOT_TELL = 0.4  # The most that is claimed of text that cannot be read whole, or is not English.
 HALF_TOLD = 0.3  # The other half may have been done and left unsaid.
+NOTHING_TOLD = 0.85  # Another action on the same thing contradicts nothing, so the models let it pass.
 WORTH_EXPLAINING = 0.25
 
 
@@ -34,6 +35,8 @@ def judge(step: Sentence, line: Sentence) -> Comparison:
         return Comparison(BAN_BROKEN, differences=[whole_difference("negation", step, line)])
     # The models cannot reckon, and would object to a number that is right.
     chance = min(chance_from_words(step, line, asked, told), SURE if legible and not amounts.granted else CANNOT_TELL)
+    if legible and chance > CLEARED_CHANCE and not says_not_done(line, step) and tells_none_of(step, line, asked, told):
+        return Comparison(chance, "substitution", [whole_difference("action", step, line)], NOTHING_TOLD)
     if chance < HALF_TOLD and legible and (untold := untold_action(step, line, told)):
         return Comparison(HALF_TOLD, differences=[Difference("action", untold, "")])
     if chance < WORTH_EXPLAINING:

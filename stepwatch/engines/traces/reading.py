@@ -12,7 +12,7 @@ from stepwatch.engines.debrief.rules import Reading
 from stepwatch.engines.graph import StepGraph
 from stepwatch.engines.habits import Habits, Visit
 from stepwatch.engines.traces.lines import Act, LineReader, as_mistake
-from stepwatch.engines.traces.wording import may_concern, says_again, stated_count
+from stepwatch.engines.traces.wording import may_concern, says_again, shares_a_word, stated_count
 from stepwatch.protocols.procedure import Step
 
 # The chance that a further act for a step is a further doing of it.
@@ -70,6 +70,7 @@ class TraceReading(Reading):
             if self._mends(index) and (target := self._mended_by(index, found)) is not None:
                 found[target] = replace(found[target], corrected=True)
                 found = [m for m in found if (m.form, m.start) != (Form.FOREIGN, self._acts[index].line.start)]
+        found = [m for m in found if m.form is not Form.FOREIGN or not self._belongs_to_another(m, found)]
         found = [self._denials.get(m.step or "", m) if m.form is Form.SKIPPED else m for m in found]
         return [
             replace(m, form=QUOTING[m.form], detail=foreign[m.start, m.end]) if m.form in QUOTING else m for m in found
@@ -84,7 +85,17 @@ class TraceReading(Reading):
     def _differs(self, index: int) -> Mistake | None:
         step, act = self._steps[index], self._acts[index]
         comparison = self._reader.compare(step, act)
-        return as_mistake(comparison, self._graph.ids[step], act.line) if comparison.chance > self._doubt else None
+        chance = max(comparison.chance, comparison.chance_alone if self._steps.count(step) == 1 else 0.0)
+        return as_mistake(comparison, self._graph.ids[step], act.line) if chance > self._doubt else None
+
+    def _belongs_to_another(self, foreign: Mistake, found: Sequence[Mistake]) -> bool:
+        """Whether it clears the way for a botched step to be redone, or goes on with the foreign act before it."""
+        index = next(index for index in self._foreign if self._acts[index].line.start == foreign.start)
+        if index - 1 in self._foreign:
+            return shares_a_word(self._acts[index].wording.action, self._acts[index - 1].wording.action)
+        following = self._steps[index + 1] if index + 1 < len(self._steps) else len(self._graph)
+        redone = self._graph.ids[following] if following < len(self._graph) else None
+        return any(m.corrected and m.step and m.step == redone and m.start < foreign.start for m in found)
 
     def _mends(self, index: int) -> bool:
         return self._reader.mends(self._steps[index], self._acts[index]) > self._doubt

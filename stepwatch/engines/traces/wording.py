@@ -40,6 +40,7 @@ _HANDLING = _pattern(
 _BETWEEN_ACTIONS = _pattern(r"(?:,? and then|,? then|,? and|[;.]) ")
 _PROHIBITION = _pattern(r"^(?:do not|don't|never|avoid)\b")
 _SAYS_MISTAKE = _pattern(r"\b(?:mistake|error|correct\w*|re-?d(?:o|id|oes|one)|spil\w+|mess|wrong|extra|excess)\b")
+_SMALL_WORDS = {"with", "from", "into", "onto", "over", "some", "then", "them", "that", "this", "thei", "back"}
 
 
 class Wording(NamedTuple):
@@ -84,7 +85,13 @@ def is_prohibition(step_text: str) -> bool:
 
 def may_concern(action: str, mistaken: str) -> bool:
     """Whether a line speaks of a mistake, or of something in the `mistaken` words."""
-    return bool(_SAYS_MISTAKE.search(action) or _beginnings(action) & _beginnings(mistaken))
+    return bool(_SAYS_MISTAKE.search(action)) or shares_a_word(action, mistaken)
+
+
+def shares_a_word(action: str, other: str) -> bool:
+    """Apart from who acts."""
+    first, second = (_beginnings(re.sub(f"^{_DOER}", "", text, flags=re.IGNORECASE)) for text in (action, other))
+    return bool(first & second - _SMALL_WORDS)
 
 
 def spells_out(clause: str, step_text: str) -> bool:

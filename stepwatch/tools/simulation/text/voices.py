@@ -85,8 +85,8 @@ def _sentence(text: str, voice: Voice, synonym: str) -> str:
     for start, end in reversed(further_verbs(tail)):
         tail = tail[:start] + inflected(tail[start:end].lower(), voice.tense) + tail[end:]
     subject = voice.subject if voice.subject == "I" else voice.subject.lower()
-    opening = (lead, subject) if "," in lead else (subject, lead)
-    return _tidy(*opening, inflected(verb, voice.tense), particle, phrase.object, tail=tail)
+    setting, comma, adverbs = lead.rpartition(",")
+    return _tidy(setting + comma, subject, adverbs, inflected(verb, voice.tense), particle, phrase.object, tail=tail)
 
 
 def _stands_alone(phrase: Phrase) -> bool:
