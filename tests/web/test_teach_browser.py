@@ -9,7 +9,7 @@ from stepwatch.storage import Store
 from stepwatch.storage.retention import video_file
 from stepwatch.storage.switches import switched_on
 from stepwatch.tools.demo.footage import render_run
-from tests.commands.harness import PATIENCE, scratch_environment, wait_until
+from tests.commands.harness import PATIENCE, scratch_environment
 from tests.lessons.benches import reviewed_run, taught_world
 
 PARTS = ["tray", "board", "lid"]
@@ -70,10 +70,11 @@ def test_from_pasted_steps_and_videos_to_a_followed_run(page, site, tmp_path):
     page.get_by_label("Choose a video").set_input_files(videos[0])
     expect(page.locator("#pixels")).to_contain_text("224", **LONG)
     expect(page.locator("#picture")).to_have_js_property("naturalWidth", 320)
-    drag(page, point_in(page.locator("#canvas"), 0.04, 0.05), point_in(page.locator("#canvas"), 0.95, 0.9))
-    wait_until(lambda: lesson()["area"] == pytest.approx([0.04, 0.05, 0.95, 0.9], abs=0.01))
+    drag(page, point_in(page.locator("#canvas"), 0.04, 0.08), point_in(page.locator("#canvas"), 0.95, 0.9))
+    expect(page.locator("#shares")).to_have_text("Saved: 4% to 95% across, 8% to 90% down.")
     page.get_by_label("Bottom right corner").press("Shift+ArrowDown")
-    wait_until(lambda: lesson()["area"][3] > 0.99)
+    expect(page.locator("#shares")).to_contain_text("8% to 100% down")
+    assert lesson()["area"] == pytest.approx([0.04, 0.08, 0.95, 1], abs=0.005)
     expect(page.locator("#preview")).to_have_attribute("data-source", re.compile(r"area=0\.0[34]"))
     assert fits_a_phone(page)
 

@@ -31,7 +31,7 @@ SIGNS = (  # of each format in pasted text; the first that is found decides
     ("json", re.compile(r'\A\s*(```\w*\s+)?(\{\s*"|\[\s*["{])')),
     (None, re.compile(r"^steps:[ \t]*(\[|(#.*)?\r?\n(?:[ \t]*(#.*)?\r?\n){0,20} *- )", re.MULTILINE)),
     ("markdown", re.compile(r"^(#{1,6} |\|)|\*\*\w", re.MULTILINE)),
-    ("table", re.compile(r"^(?! *(?:\w{1,3}[.)]|\W) *\t)[^\t\n]+\t", re.MULTILINE)),  # not a tab after a list's mark
+    ("table", re.compile(r"^(?! *(?:\w{1,3}[.)]|\W) *\t)[^\t\n]+\t+\S", re.MULTILINE)),  # not a list mark's tab
 )
 SAVE_AS = {
     **dict.fromkeys((".xls", ".ods", ".numbers"), ".xlsx or .csv"),
@@ -67,6 +67,7 @@ def import_procedure(path: str | os.PathLike[str]) -> tuple[Procedure, list[Rema
 
 def import_text(text: str, default_name: str) -> tuple[Procedure, list[Remark]]:
     """As `import_procedure`, for pasted text, which has no suffix to name its format."""
+    text = text.removeprefix("\ufeff")
     data = text.encode(errors="replace")
     if len(data) > MAX_FILE_BYTES:
         raise ProcedureError(f"too large for a procedure, which holds at most {MAX_FILE_BYTES:,} bytes")

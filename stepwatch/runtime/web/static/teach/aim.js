@@ -12,7 +12,10 @@ if (byId("canvas")) aim(byId("canvas"));
 function aim(canvas) {
   const corners = [...canvas.querySelectorAll(".corner")];
   const moment = byId("moment").querySelector("input");
-  const showPicture = pictureIn(byId("picture"), (came) => (byId("no-picture").hidden = came));
+  const showPicture = pictureIn(byId("picture"), (came) => {
+    byId("no-picture").hidden = came;
+    if (came) canvas.style.setProperty("--shape", byId("picture").naturalWidth / byId("picture").naturalHeight);
+  });
   const showPreview = pictureIn(byId("preview"), (came) => {
     const side = byId("preview").naturalWidth;
     if (came) byId("pixels").textContent = `The work area, squeezed to ${side} × ${side} pixels.`;

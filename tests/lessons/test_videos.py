@@ -1,0 +1,112 @@
+"""Videos as people bring them, and what is kept of them."""
+
+import shutil
+import subprocess
+import sys
+from contextlib import closing
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from stepwatch.pipelines.capture import Capture
+from stepwatch.pipelines.lessons import copying
+from stepwatch.pipelines.lessons.demonstrating import add_video
+from stepwatch.pipelines.lessons.footage import INCOMING, refuse_unless_video, still_of
+from stepwatch.pipelines.lessons.scratch import Scratch, sweep
+from stepwatch.pipelines.lessons.steps import replace_steps
+from stepwatch.pipelines.lessons.timing import check_times
+from stepwatch.protocols.errors import SourceError
+from stepwatch.protocols.procedure.reader import import_text
+from stepwatch.protocols.report import Segment
+from stepwatch.storage import Store
+from stepwatch.storage.demonstrations import demonstrations_of, load_demonstration, propose_segments
+from stepwatch.storage.lessons import add_lesson, delete_lesson, lessons_folder, load_lesson
+from tests.lessons.benches import quietly
+from tests.videos import make_audio, make_video, tag_rotation, time_shown, truncate
+
+
+@pytest.fixture
+def store(tmp_path):
+    with Store(tmp_path / "runs.db") as store:
+        add_lesson(store, import_text("Open\nFill", "P")[0])
+        yield store
+
+
+def added(store, video):
+    refuse_unless_video(video.name, video.read_bytes())
+    with closing(Scratch(store)) as scratch:
+        shutil.copy(video, scratch.folder / INCOMING)
+        return load_demonstration(store, add_video(store, 1, scratch.folder, video.name, quietly))
+
+
+def test_a_phones_video_is_kept_upright_small_steady_and_private(store, tmp_path):
+    times = [0, 0.03, 0.06, 0.2, 0.4, 0.6, 0.8, 1.0, 2.0, 2.5]
+    video = make_video(tmp_path / "IMG 1.mov", codec="mjpeg", size=(1920, 1080), times=times, last_frame_seconds=0.5)
+    shown = added(store, tag_rotation(video, 90))
+    assert shown.duration == pytest.approx(3, abs=0.1)
+    with Capture(str(shown.file), fps=1, max_side=4000) as copy:
+        frames = [frame.pixels for frame in copy]
+    assert frames[0].shape == (1280, 720, 3)
+    assert [time_shown(np.rot90(pixels)) for pixels in frames] == pytest.approx([0, 1, 2], abs=0.3)
+    for t, taken in (1.5, 1), (2.5, 2.5), (99, 2.5):
+        assert time_shown(np.rot90(np.asarray(Image.open(still_of(shown, t))))) == pytest.approx(taken, abs=0.3)
+    assert {path.stat().st_mode & 0o077 for path in [lessons_folder(store), *lessons_folder(store).rglob("*")]} == {0}
+    delete_lesson(store, 1)
+    assert list(lessons_folder(store).iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("suffix", "codec"), [(".mov", "hevc10"), (".webm", "vp9"), (".avi", "mjpeg"), (".ts", "h264")]
+)
+def test_other_containers_are_taken(store, tmp_path, suffix, codec):
+    assert added(store, make_video(tmp_path / f"a{suffix}", codec=codec)).duration == pytest.approx(3, abs=0.3)
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda path: truncate(make_video(path)), "truncated"),
+        (make_audio, "no video track"),
+        (lambda path: make_video(path, seconds=0.5), "too short to show 2 steps"),
+        (lambda path: make_video(path, seconds=11), "longer than"),
+    ],
+)
+def test_a_useless_video_is_refused_by_its_own_name_and_leaves_nothing(store, tmp_path, monkeypatch, make, cause):
+    monkeypatch.setattr(copying, "LONGEST_SECONDS", 4)
+    with pytest.raises(SourceError, match=rf"^mine\.mp4: .*{cause}"):
+        added(store, make(tmp_path / "mine.mp4"))
+    assert demonstrations_of(store, load_lesson(store, 1)) == list(lessons_folder(store).iterdir()) == []
+
+
+def test_the_same_video_is_not_added_twice(store, tmp_path):
+    added(store, video := make_video(tmp_path / "a.mp4"))
+    with pytest.raises(SourceError, match=r"b\.mp4: this video is a demonstration already, as a\.mp4"):
+        added(store, video.rename(tmp_path / "b.mp4"))
+
+
+def test_checked_times_are_valid_and_outlast_proposals_and_pasting(store, tmp_path):
+    shown, right = added(store, make_video(tmp_path / "a.mp4")), [Segment("open", 0, 1), Segment("fill", 1, 3)]
+    for wrong, cause in [
+        ([], "at least one step"),
+        ([Segment("shut", 0, 1)], "no step 'shut'"),
+        ([Segment("open", 0, 9)], "s of the video"),
+        ([Segment("open", float("nan"), 1)], "must end after it starts"),
+        ([Segment("fill", 1, 3), Segment("open", 0, 2)], "overlap at 0:01.0"),
+    ]:
+        with pytest.raises(SourceError, match=cause):
+            check_times(store, shown.id, wrong)
+    check_times(store, shown.id, right)
+    propose_segments(store, shown, [Segment("open", 0, 2)])
+    assert load_demonstration(store, shown.id).segments == right
+    replace_steps(store, 1, import_text("steps: [{id: fill, text: Open}, {id: x, text: Wipe}]", "P")[0])
+    assert [segment.step for segment in load_demonstration(store, shown.id).segments] == ["fill", None]
+
+
+def test_what_a_dead_process_left_is_swept_and_what_is_in_use_is_not(store):
+    program = "import sys; from stepwatch.pipelines.lessons.scratch import *; Scratch(Store(sys.argv[1]))"
+    with closing(Scratch(store)) as ours:
+        subprocess.run([sys.executable, "-c", program, store.path], check=True)
+        assert len(list(lessons_folder(store).iterdir())) == 2
+        sweep(store)
+        assert list(lessons_folder(store).iterdir()) == [ours.folder]
