@@ -1,4 +1,7 @@
 # ruff: noqa: F811
+import shutil
+import subprocess
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -44,11 +47,11 @@ def add_filmed_run(store, **options):
     add_run(store, duration=float(SECONDS), segments=segments, findings=[finding(start=90.0, end=95.0)], **options)
 
 
-def assert_plays_from(page, t):
+def assert_plays_from(page, t, late=0):
     wait_until(lambda: page.locator("video").evaluate(PLAYING))
     now, grey = page.locator("video").evaluate(SHOWN)
-    assert t - 1 <= now < t + 15
-    assert grey / GREY_PER_SECOND == pytest.approx(now, abs=3)
+    assert t - 1 <= now - late < t + 15
+    assert grey / GREY_PER_SECOND == pytest.approx(now - late, abs=3)
 
 
 @pytest.mark.parametrize("stem", ["kept", "crashed"])
@@ -84,6 +87,16 @@ def test_a_cycle_plays_from_its_place_in_the_file_until_another_takes_its_name(p
     expect(page.locator("#player")).to_contain_text("has since been changed or replaced")
     page.reload()
     expect(page.locator("[data-play]")).to_have_count(0)
+
+
+@pytest.mark.skipif(not shutil.which("ffmpeg"), reason="GStreamer writes no such file")
+def test_a_file_whose_clock_does_not_begin_at_zero_plays_the_right_moment(page, site, store, kept, tmp_path):
+    late = ["-c", "copy", "-output_ts_offset", "30", tmp_path / "cut.mp4"]
+    subprocess.run(["ffmpeg", "-v", "error", "-i", kept, *late], check=True)
+    add_filmed_run(store, video=tmp_path / "cut.mp4")
+    page.goto(f"{site.base_url}runs/r1")
+    page.locator("#finding-1 .moment").click()
+    assert_plays_from(page, 90, late=30)
 
 
 def test_a_format_that_the_browser_cannot_play_is_named_as_the_cause(page, site, store, tmp_path):

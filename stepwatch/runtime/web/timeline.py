@@ -7,7 +7,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from stepwatch.pipelines.account import Account, StepAccount
+from stepwatch.pipelines.account import Account, StepAccount, TimedText
 from stepwatch.pipelines.reviewing import is_absence
 from stepwatch.protocols.display import clock
 from stepwatch.protocols.report import Finding, Segment
@@ -75,6 +75,9 @@ class Timeline:
     @property
     def ticks(self) -> list[tuple[int, str]]:
         return [(t, clock(t)[:-2]) for t in range(0, int(self.length * 0.96) + 1, self.tick_seconds)]
+
+    def lines_during(self, finding: Finding) -> list[TimedText]:
+        return [line for line in self._account.lines if line.start < finding.end and line.end > finding.start]
 
     def state(self, lane: Lane) -> tuple[str, str]:
         """A tone and a word for a lane against which nothing is held."""

@@ -7,9 +7,8 @@ const UNPLAYABLE = "This browser cannot play the video's format. It plays H.264 
 
 const player = document.getElementById("player");
 const video = player?.querySelector("video");
-const offset = Number(player?.dataset.start); // a cycle begins somewhere within its file
 const length = () => Number(document.querySelector(".timeline").dataset.length);
-let opener;
+let opener, wanted, offset; // `offset` is the video's time at which the run begins
 
 /** The second of the run that lies under a pointer. */
 export function timeAt(track, { clientX }) {
@@ -25,7 +24,11 @@ export function makeReachable() {
 export function play(t) {
   if (!player.contains(document.activeElement)) opener = document.activeElement;
   player.hidden = false;
-  if (video.error) video.load();
+  wanted = t;
+  if (offset === undefined || video.error) {
+    video.preload = "auto";
+    return video.load(); // `loadeddata` comes back here
+  }
   video.currentTime = offset + t;
   video.play().catch(() => {}); // the `error` event tells, and a later click may cut this one short
 }
@@ -67,13 +70,18 @@ if (player) {
   });
   document.getElementById("close-player").addEventListener("click", close);
   video.addEventListener("timeupdate", () => {
-    const t = video.currentTime - offset;
+    const t = video.currentTime - offset || 0;
     document.getElementById("player-time").textContent = clock(t);
     if (document.querySelector(".timeline")) player.parentElement.style.setProperty("--played", `${100 * Math.min(Math.max(t / length(), 0), 1)}%`);
   });
+  video.addEventListener("loadeddata", () => {
+    // An MP4 that was cut from another may not begin at zero, and a cycle begins somewhere within its file.
+    offset = video.currentTime + Number(player.dataset.start);
+    if (!player.hidden) play(wanted);
+  });
+  video.addEventListener("emptied", () => (offset = undefined));
   // With a picture that it cannot decode, a browser plays the sound alone, and reports no error.
-  video.addEventListener("loadedmetadata", () => complain(video.videoWidth ? "" : UNPLAYABLE));
-  video.addEventListener("playing", () => video.videoWidth || complain(UNPLAYABLE));
+  video.addEventListener("playing", () => complain(video.videoWidth ? "" : UNPLAYABLE));
   video.addEventListener("error", async () => {
     const answer = await fetch(video.src, { headers: { Range: "bytes=0-0" } }).catch(() => null);
     const refusal = answer?.ok ? null : await answer?.json().catch(() => null);
