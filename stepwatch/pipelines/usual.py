@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import threading
+from array import array
 from typing import Literal, NamedTuple
 
 from safetensors import SafetensorError, deserialize
@@ -49,7 +50,7 @@ def _read(content: bytes) -> Usual:
         tensors = dict(deserialize(content))
         fields = json.loads(tensors["description"]["data"])
         lengths, shown = (
-            memoryview(tensor["data"]).cast("f" if tensor["dtype"] == "F32" else "d").tolist()
+            array("f" if tensor["dtype"] == "F32" else "d", tensor["data"]).tolist()
             for tensor in (tensors["habits.seconds"], tensors["habits.shown"])
         )
         seconds = {step: usual for step, usual, times in zip(fields["step_ids"], lengths, shown, strict=True) if times}
