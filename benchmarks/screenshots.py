@@ -16,6 +16,7 @@ from tests.station.harness import Site
 
 LARGEST_BYTES = 200_000
 SCREEN = {"width": 1280, "height": 800}
+DEBRIEF_HEIGHT = 1120  # down to the finding's pictures
 
 
 def save(page, path):
@@ -35,7 +36,7 @@ def main():
     options.out.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch, chromium() as browser:
         camera = demo_camera((options.demo or Path(scratch, "demo")).absolute(), "skipped.mp4")
-        site = Site(Path(scratch), {"main": camera})
+        site = Site(Path(scratch), {"main": camera}, keep={"video": True})
         page = browser.new_page(viewport=SCREEN, locale="en-GB")
         page.set_default_timeout(PATIENCE * 1000)
         with site.station():
@@ -43,6 +44,7 @@ def main():
             page.locator(".board:has(.alarm.raised):has(#steps .now) #picture").wait_for()
             save(page, options.out / "live.png")
             page.locator("#last.bad #debrief").click()
+            page.set_viewport_size(SCREEN | {"height": DEBRIEF_HEIGHT})
             page.wait_for_load_state("networkidle")
             save(page, options.out / "debrief.png")
 

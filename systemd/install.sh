@@ -28,4 +28,4 @@ if [ -d /run/systemd/system ]; then
     systemctl daemon-reload
     systemctl try-restart stepwatch
 fi
-echo "Edit /etc/stepwatch/station.toml, then: sudo systemctl enable --now stepwatch"
+echo "Name the camera in /etc/stepwatch/station.toml, then: sudo systemctl enable --now stepwatch"

@@ -88,7 +88,8 @@ class Camera(Loop):
         """From another thread, since this one may be waiting for a frame that never comes."""
         stream, since = self._stream, self._waiting_since
         silence = time.monotonic() - since if since and self._live else 0.0
-        if self.bench.paused or self._state != "connected" or silence > longest_wait(self._clock.interval):
+        looking = self._state == "connected" and not (self.bench.paused or self.recorder.busy)
+        if not looking or silence > longest_wait(self._clock.interval):
             self.bench.miss(self._clock.now())
         if filming := self.recorder.filming:
             filming.mind_length(self._clock.now())

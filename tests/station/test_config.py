@@ -48,6 +48,8 @@ def test_a_vlm_is_a_name_or_lies_beside_the_file(tmp_path):
         (CAMERA.replace("[cameras.left]", "[[cameras]]"), "cameras: it must be a table"),
         (CAMERA.replace("left", '"a/b"'), "a name is 1 to 64"),
         (CAMERA.replace("model =", "# ="), "cameras.left: `model` is missing"),
+        (CAMERA.replace("procedure =", "# ="), "cameras.left: `procedure` is missing"),
+        (CAMERA + '[listen]\nweb = "false"', "listen.web: write true or false with no quotes"),
         (CAMERA.replace('"a.model"', "3"), "cameras.left.model: it must be a path, in quotes"),
         (CAMERA.replace('"a.model"', '""'), "cameras.left.model: it must name a file"),
         (CAMERA.replace("rtsp://", ""), "cameras.left.source: a camera's address begins with rtsp://"),
@@ -96,6 +98,7 @@ def test_init_writes_every_key_and_replaces_nothing(cli):
     template = file.read_text()
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
     assert read_config(file).cameras["main"].source == "/dev/video0"
+    assert "Its pages are on 127.0.0.1:5593" in cli("serve", "--check").stdout
     file.write_text(re.sub(r"^# (?!procedures)(\w+ = |\[)", r"\1", template, flags=re.MULTILINE))
     assert read_config(file).mqtt.port == 1883
     assert "was left as it is" in refusal(cli("init"))

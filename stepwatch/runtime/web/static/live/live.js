@@ -13,11 +13,12 @@ const BY = "live page";
 const first = JSON.parse(part("top").dataset.view);
 let news = { views: [first], at: performance.timeOrigin + performance.getEntriesByType("navigation")[0].responseStart };
 let camera = first.camera;
-let shown = null;
+let shown;
 
 function show() {
   const fresh = news.views && Math.abs(Date.now() - news.at) < SILENCE_MS;
   const view = (fresh && news.views.find((each) => each.camera === camera)) || null;
+  if (JSON.stringify(view) === JSON.stringify(shown)) return;
   draw(view, markButton);
   announceChanges(shown, view);
   shown = view;
@@ -28,7 +29,7 @@ function take(latest) {
   const names = latest.views?.map((view) => view.camera);
   const offered = [...part("camera").options].map((option) => option.value);
   // The station has come back with other cameras.
-  if (names && String(names) !== String(offered)) return location.replace(names.includes(camera) ? location.href : "/live");
+  if (names?.length && String(names) !== String(offered)) return location.replace(names.includes(camera) ? location.href : "/live");
   news = latest;
   show();
 }
@@ -71,6 +72,7 @@ part("choice").addEventListener("change", async ({ target }) => {
   await send("choose", { procedure: target.value || null }).catch((error) => toast(error.message));
   await sleep(DOUBLE_TAP_MS);
   target.ariaBusy = null;
+  draw(shown, markButton); // a choice that was refused is put back
 });
 document.addEventListener("visibilitychange", () => (show(), keepAwake()));
 offerSound(part("sound"), part("allow"));

@@ -3,7 +3,8 @@
 import { path } from "../site.js";
 import { sleep } from "./feed.js";
 
-const PAUSE_MS = 120;
+const TURN_MS = 250; // a camera's usual pace
+const REST_MS = 50;
 const PATIENCE_MS = 3000;
 
 /** `wanted` gives the camera's name while it has pictures. */
@@ -17,9 +18,11 @@ export async function followPicture(image, blank, wanted) {
     } catch {
       tag = "";
     }
-    image.hidden = !tag || camera !== wanted() || Date.now() - asked > PATIENCE_MS;
-    blank.hidden = !image.hidden;
-    await sleep(PAUSE_MS);
+    const took = Date.now() - asked;
+    const stale = !tag || camera !== wanted() || took > PATIENCE_MS;
+    image.toggleAttribute("hidden", stale);
+    blank.toggleAttribute("hidden", !stale);
+    await sleep(Math.min(Math.max(TURN_MS - took, REST_MS), TURN_MS));
   }
 }
 
