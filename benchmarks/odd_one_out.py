@@ -24,6 +24,7 @@ from stepwatch.storage import Store
 from stepwatch.tools.evaluation.suites.reader import read_suite
 
 SIZES = 3, 4, 6
+ALL_CORRECT = "all correct"
 CHANGED_SEQUENCE = {"deletion", "insertion", "transposition"}
 
 
@@ -53,7 +54,7 @@ def sets_of(task, ids, size, count):
     draw = random.Random(size)
     correct = [run for name, run in ids.items() if task.runs[name].correct]
     for _ in range(count if len(correct) >= size else 0):
-        yield "all correct", draw.sample(correct, size), None
+        yield ALL_CORRECT, draw.sample(correct, size), None
     faulty = [name for name in ids if task.runs[name].mistakes]
     for name in (faulty * count)[: count if len(correct) >= size - 1 else 0]:
         changed = CHANGED_SEQUENCE & {flag.kind for flag in task.runs[name].mistakes}
@@ -69,11 +70,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suite", type=Path)
     parser.add_argument("--db", type=Path)
-    parser.add_argument("--sets", type=int, default=60, help="of each task and size, with and without a faulty run")
+    parser.add_argument("--sets", type=int, default=40, help="of each task and size, with and without a faulty run")
     options = parser.parse_args()
     named, used = defaultdict(Counter), defaultdict(set)
     with TemporaryDirectory() as folder, Store(options.db or Path(folder, "runs.db")) as store, threadpool_limits(1):
         for task in read_suite(options.suite):
+            if sum(truth.correct for truth in task.runs.values()) < min(SIZES) - 1:
+                continue
             ids = followed(task, store)
             for size in SIZES:
                 for kind, runs, faulty in sets_of(task, ids, size, options.sets):
@@ -84,7 +87,8 @@ def main():
     for (kind, size), counts in sorted(named.items()):
         sets = sum(counts.values())
         shares = " | ".join(f"{counts[whom] / sets:.2f}" for whom in ("faulty", "correct", "none"))
-        print(f"| {kind} | {size} | {sets} | {len(used[kind, size])} | {shares} | {1 / size:.2f} |")
+        chance = "" if kind == ALL_CORRECT else f"{1 / size:.2f}"
+        print(f"| {kind} | {size} | {sets} | {len(used[kind, size])} | {shares} | {chance} |")
 
 
 if __name__ == "__main__":

@@ -8,8 +8,8 @@ from string import ascii_uppercase
 from typing import TYPE_CHECKING, Any
 
 from stepwatch.engines.comparing import MOST_RUNS
-from stepwatch.engines.comparing.account import Account
 from stepwatch.engines.comparing.results import Comparison, LookSource, Words
+from stepwatch.engines.comparing.take import Take
 from stepwatch.protocols.errors import ComparisonError
 from stepwatch.storage import Store, default_database
 from stepwatch.storage.reports import procedure_of
@@ -38,24 +38,24 @@ def compare(runs: Sequence[str], *, db: PathLike | None = None, vlm: bool | str 
 def compare_stored(store: Store, runs: Sequence[str]) -> Comparison:
     from stepwatch.engines.comparing.comparison import side_by_side  # late: it needs numpy
 
-    accounts, look_from = accounts_of(store, runs)
-    return side_by_side(accounts, look_from)
+    takes, look_from = takes_of(store, runs)
+    return side_by_side(takes, look_from)
 
 
-def accounts_of(store: Store, runs: Sequence[str]) -> tuple[list[Account], LookSource | None]:
+def takes_of(store: Store, runs: Sequence[str]) -> tuple[list[Take], LookSource | None]:
     if not 2 <= len(runs) <= MOST_RUNS:
         raise ComparisonError(f"name from 2 to {MOST_RUNS} runs to compare, not {len(runs)}")
     ids = [store.resolve_run(run) for run in runs]
     if twice := [run for run in ids if ids.count(run) > 1]:
         raise ComparisonError(f"run {twice[0]!r} is named twice")
-    first, *others = accounts = [_account(store, *named) for named in zip(ids, ascii_uppercase, strict=False)]
+    first, *others = takes = [_take(store, *named) for named in zip(ids, ascii_uppercase, strict=False)]
     for other in others:
         if other.procedure.name != first.procedure.name:
             raise ComparisonError(
                 f"only runs of one procedure can be compared: run {first.report.run!r} is of "
                 f"{first.procedure.name!r}, and run {other.report.run!r} of {other.procedure.name!r}"
             )
-    return _with_looks(store, accounts)
+    return _with_looks(store, takes)
 
 
 def words_task(progress: Progress, *, db: str, runs: list[str], vlm: bool | str) -> dict[str, Any]:
@@ -77,12 +77,12 @@ def _words_of(store: Store, comparison: Comparison, vlm: bool | str, progress: P
         return words_from(store, comparison, model, progress)
 
 
-def _account(store: Store, run: str, letter: str) -> Account:
+def _take(store: Store, run: str, letter: str) -> Take:
     report, review = store.report(run), review_of(store, run)
     accepted = [
         replace(each, confidence=1.0) for each in report.findings + report.unsure if review.of(each) == "accepted"
     ]
-    return Account(
+    return Take(
         letter=letter,
         report=report,
         procedure=procedure_of(store.database, run),
@@ -93,12 +93,12 @@ def _account(store: Store, run: str, letter: str) -> Account:
     )
 
 
-def _with_looks(store: Store, accounts: list[Account]) -> tuple[list[Account], LookSource | None]:
+def _with_looks(store: Store, takes: list[Take]) -> tuple[list[Take], LookSource | None]:
     """Embeddings can be compared if one encoder made them of one area, and scores only if one model did."""
     from stepwatch.storage.history.step_looks import mean_embeddings, mean_scores
 
     database = store.database
-    runs = {each: each.report.run for each in accounts if not each.doubt}
+    runs = {each: each.report.run for each in takes if not each.doubt}
     models = {run_row(database, run)["model_hash"] for run in runs.values()}
     source: LookSource = "embeddings"
     looks = {each: mean_embeddings(database, run, each.visits) for each, run in runs.items()}
@@ -106,9 +106,9 @@ def _with_looks(store: Store, accounts: list[Account]) -> tuple[list[Account], L
     if not (all(looks.values()) and len(widths) == 1 and _see_alike(store, models)):
         worded = any(database.rows(WORDED, run) for run in runs.values())
         if len(models) != 1 or worded:
-            return accounts, None
+            return takes, None
         source, looks = "scores", {each: mean_scores(database, run, each.visits) for each, run in runs.items()}
-    return [replace(each, looks=looks.get(each, {})) for each in accounts], source
+    return [replace(each, looks=looks.get(each, {})) for each in takes], source
 
 
 def _see_alike(store: Store, models: set[str]) -> bool:

@@ -12,20 +12,20 @@ from statistics import median
 
 import numpy as np
 
-from stepwatch.engines.comparing.account import Account, letters
 from stepwatch.engines.comparing.results import Departure
+from stepwatch.engines.comparing.take import Take, letters
 
 FEWEST_STEPS = 3  # with fewer, what sets a run apart cannot be told from what sets a step apart
 LEAST_SHARE = 0.2  # of the distance between two steps' looks: runs that differ by less are alike
-NOTABLE, STRIKING = 1.6, 2.5  # times the distance between the other runs
+NOTABLE, STRIKING = 2.0, 3.0  # times the distance between the other runs
 
 
 class Likeness:
-    def __init__(self, accounts: Sequence[Account]) -> None:
-        self._accounts = [account for account in accounts if len(account.looks) >= FEWEST_STEPS]
-        self._at_steps: dict[frozenset[Account], dict[str, float]] = {}
-        self._throughout: dict[frozenset[Account], float] = {}
-        for one, other in combinations(self._accounts, 2):
+    def __init__(self, takes: Sequence[Take]) -> None:
+        self._takes = [take for take in takes if len(take.looks) >= FEWEST_STEPS]
+        self._at_steps: dict[frozenset[Take], dict[str, float]] = {}
+        self._throughout: dict[frozenset[Take], float] = {}
+        for one, other in combinations(self._takes, 2):
             if len(steps := [step for step in one.looks if step in other.looks]) >= FEWEST_STEPS:
                 apart = np.array([one.looks[step] - other.looks[step] for step in steps])
                 # The steps that agree best give the offset, since a fault often shows in every step after it.
@@ -33,7 +33,7 @@ class Likeness:
                 pair = frozenset((one, other))
                 self._at_steps[pair] = dict(zip(steps, np.linalg.norm(apart - offset, axis=1).tolist(), strict=True))
                 self._throughout[pair] = float(np.median(np.linalg.norm(apart, axis=1)))
-        self._floor = LEAST_SHARE * median([_between_steps(account) for account in self._accounts] or [0])
+        self._floor = LEAST_SHARE * median([_between_steps(take) for take in self._takes] or [0])
 
     def __bool__(self) -> bool:
         return bool(self._at_steps) and self._floor > 0
@@ -41,34 +41,39 @@ class Likeness:
     def covers(self, step: str) -> bool:
         return all(step in distances for distances in self._at_steps.values())
 
-    def ratios(self, account: Account) -> dict[str | None, float]:
+    def ratios(self, take: Take) -> dict[str | None, float]:
         """For each step, and None for the whole run: its distance from the nearest other, over theirs from theirs."""
-        own = [pair for pair in self._at_steps if account in pair]
+        own = [pair for pair in self._at_steps if take in pair]
         if not (self and own):
             return {}
-        theirs = [pair for pair in self._at_steps if account not in pair]
+        theirs = [pair for pair in self._at_steps if take not in pair]
         usual = median(distance for pair in theirs or own for distance in self._at_steps[pair].values())
         found: dict[str | None, float] = {}
-        for step in account.looks:
+        for step in take.looks:
             if distances := self._distances(own, step):
-                found[step] = min(distances) / max(median(self._distances(theirs, step) or [0]), usual, self._floor)
+                among = _lower_quartile(self._distances(theirs, step))  # a second odd run must not hide this one
+                found[step] = min(distances) / max(among, usual, self._floor)
         among = median(self._throughout[pair] for pair in theirs) if theirs else self._floor / LEAST_SHARE / NOTABLE
         found[None] = min(self._throughout[pair] for pair in own) / max(among, self._floor)
         return found
 
-    def departures(self, account: Account) -> Iterator[Departure]:
-        others = [each for each in self._accounts if each is not account]
-        for step, ratio in self.ratios(account).items():
+    def departures(self, take: Take) -> Iterator[Departure]:
+        others = [each for each in self._takes if each is not take]
+        for step, ratio in self.ratios(take).items():
             if ratio >= NOTABLE:
-                what = "The whole run" if step is None else account.quoted(step)
+                what = "The whole run" if step is None else take.quoted(step)
                 how = "very different" if ratio >= STRIKING else "different"
                 unlike = letters(each for each in others if step is None or step in each.looks)
                 yield Departure("look", step, f"{what} looked {how} from {unlike}.", weight=ratio)
 
-    def _distances(self, pairs: list[frozenset[Account]], step: str) -> list[float]:
+    def _distances(self, pairs: list[frozenset[Take]], step: str) -> list[float]:
         return [self._at_steps[pair][step] for pair in pairs if step in self._at_steps[pair]]
 
 
-def _between_steps(account: Account) -> float:
+def _lower_quartile(values: list[float]) -> float:
+    return sorted(values)[len(values) // 4] if values else 0.0
+
+
+def _between_steps(take: Take) -> float:
     """The root mean square distance between the looks of two of its steps."""
-    return float(np.sqrt(2 * np.var(list(account.looks.values()), axis=0, ddof=1).sum()))
+    return float(np.sqrt(2 * np.var(list(take.looks.values()), axis=0, ddof=1).sum()))

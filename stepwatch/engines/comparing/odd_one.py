@@ -5,25 +5,30 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 
-from stepwatch.engines.comparing.account import Account, letters
+from stepwatch.engines.comparing.looks import STRIKING
 from stepwatch.engines.comparing.results import Departure, OddOneOut
+from stepwatch.engines.comparing.take import Take, letters
 
 FEWEST_RUNS, MOST_REASONS = 3, 5
-ENOUGH = {"time": 6.0, "look": 3.0}  # the weight from which each sets a run apart without a finding
+ENOUGH = {"time": 7.0, "look": STRIKING}  # the weight from which each sets a run apart without a finding
+SURE = 0.8  # that at least one of a run's findings is true
 HARMLESS = "No finding stands against it: to differ is not to be wrong."
 
 
-def odd_one_out(accounts: Sequence[Account], departures: Mapping[Account, Sequence[Departure]]) -> OddOneOut:
+def odd_one_out(takes: Sequence[Take], departures: Mapping[Take, Sequence[Departure]]) -> OddOneOut:
     """What the debriefs found comes first. Time and look vary among correct runs, and decide only without that."""
-    followed, lost = [each for each in accounts if not each.doubt], [each for each in accounts if each.doubt]
+    followed, lost = [each for each in takes if not each.doubt], [each for each in takes if each.doubt]
     caveats = [f"{letters(lost)} could not be followed for certain."] if lost else []
     if len(followed) < FEWEST_RUNS:
         caveats.append("It takes three runs to tell which one differs from the rest.")
         return OddOneOut(None, "No odd one out can be named.", caveats=caveats)
     among = f" among {letters(followed)}" if lost else ""
-    found = {account: [each for each in departures[account] if _found(each)] for account in followed}
-    measured = {account: [each for each in departures[account] if _striking(each)] for account in followed}
-    apart = [each for each in followed if found[each]] or [each for each in followed if measured[each]]
+    found = {take: [each for each in departures[take] if _found(each)] for take in followed}
+    measured = {take: [each for each in departures[take] if _striking(each)] for take in followed}
+    sure = [each for each in followed if 1 - math.prod(1 - one.weight for one in found[each]) >= SURE - 1e-9]
+    apart = sure or [each for each in followed if measured[each]]
+    if not apart and (faint := [each for each in followed if found[each]]):
+        caveats.insert(0, f"What the debriefs found is not sure enough to set {letters(faint)} apart.")
     if len(apart) != 1:
         rivals = [f"{letters(apart)} each differ from the rest."] if apart else []
         return OddOneOut(None, f"No {'one ' * bool(apart)}run stands out{among}.", caveats=rivals + caveats)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
-from stepwatch.engines.comparing.account import Account, letters
 from stepwatch.engines.comparing.results import Departure
+from stepwatch.engines.comparing.take import Take, letters
 
 MOST_MOVES = 2
 ALLOWED = "The procedure allows that."
@@ -24,57 +25,57 @@ class Move(NamedTuple):
         return [(self.step, other) if self.early else (other, self.step) for other in self.passed]
 
 
-def usual_order(accounts: Sequence[Account]) -> Account:
+def usual_order(takes: Sequence[Take]) -> Take:
     """The run whose order is closest to all the others', and of equals the one closest to the procedure's."""
-    orders = {tuple(account.visits): None for account in accounts}
+    orders = {tuple(take.visits): None for take in takes}
     moves = {(one, other): len(_moved(one, other)) for one in orders for other in orders}
 
-    def distance(account: Account) -> tuple[int, int, int]:
-        own = tuple(account.visits)
-        from_others = sum(moves[own, tuple(other.visits)] for other in accounts)
-        return from_others, len(_moved(own, list(account.procedure.by_id))), -len(own)
+    def distance(take: Take) -> tuple[int, int, int]:
+        own = tuple(take.visits)
+        from_others = sum(moves[own, tuple(other.visits)] for other in takes)
+        return from_others, len(_moved(own, list(take.procedure.by_id))), -len(own)
 
-    return min(accounts, key=distance)
+    return min(takes, key=distance)
 
 
-def order_departures(account: Account, usual: Account, others: Sequence[Account]) -> Iterator[Departure]:
+def order_departures(take: Take, usual: Take, others: Sequence[Take]) -> Iterator[Departure]:
     """Where a procedure leaves the order free, every run has its own, and a list of the moves would say nothing."""
-    moves = list(_moves(account, usual))
-    free = [move for move in moves if _allowed(account, move)]
+    moves = list(_moves(take, usual))
+    free = [move for move in moves if _allowed(take, move)]
     if len(free) > MOST_MOVES:
-        steps = account.quoted(*dict.fromkeys(move.step for move in free))
+        steps = take.quoted(*dict.fromkeys(move.step for move in free))
         sentence = f"It had an order of its own, with {steps} elsewhere than in {usual.letter}. {ALLOWED}"
         yield Departure("order", None, sentence)
         moves = [move for move in moves if move not in free]
     for move in moves:
         unlike = [each for each in others if all(_before(each, later, first) for first, later in move.pairs)]
-        told = f"{account.quoted(move.step)} came {'before' if move.early else 'after'} {account.quoted(*move.passed)}"
+        told = f"{take.quoted(move.step)} came {'before' if move.early else 'after'} {take.quoted(*move.passed)}"
         why = ALLOWED if move in free else "That is not held against it."
         yield Departure("order", move.step, f"{told}, unlike in {letters(unlike)}. {why}")
 
 
-def _moves(account: Account, usual: Account) -> Iterator[Move]:
+def _moves(take: Take, usual: Take) -> Iterator[Move]:
     """What a finding has already said is left to it."""
-    found = {step for each in account.mistakes if each.kind == "transposition" for step in (each.step, *each.related)}
-    shared = [step for step in account.visits if step in usual.visits]
+    found = {step for each in take.mistakes if each.kind == "transposition" for step in (each.step, *each.related)}
+    shared = [step for step in take.visits if step in usual.visits]
     for step in _moved(shared, list(usual.visits)):
-        crossed = [other for other in shared if _before(account, step, other) != _before(usual, step, other)]
+        crossed = [other for other in shared if _before(take, step, other) != _before(usual, step, other)]
         for early in True, False:
-            passed = [other for other in crossed if _before(account, step, other) == early]
+            passed = [other for other in crossed if _before(take, step, other) == early]
             if passed and not (step in found and found.intersection(passed)):
                 yield Move(step, early, passed)
 
 
-def _allowed(account: Account, move: Move) -> bool:
-    return not any(later in account.procedure.prerequisites[first] for first, later in move.pairs)
+def _allowed(take: Take, move: Move) -> bool:
+    return not any(later in take.procedure.prerequisites[first] for first, later in move.pairs)
 
 
-def same_order(accounts: Sequence[Account]) -> bool:
-    return all(not _moved(list(one.visits), list(other.visits)) for one in accounts for other in accounts)
+def same_order(takes: Sequence[Take]) -> bool:
+    return not any(_moved(*orders) for orders in combinations({tuple(take.visits) for take in takes}, 2))
 
 
-def _before(account: Account, step: str, other: str) -> bool:
-    return step in account.places and other in account.places and account.places[step] < account.places[other]
+def _before(take: Take, step: str, other: str) -> bool:
+    return step in take.places and other in take.places and take.places[step] < take.places[other]
 
 
 def _moved(order: Sequence[str], usual: Sequence[str]) -> list[str]:

@@ -1,45 +1,52 @@
 """Has the VLM put differences of look into words, under VideoSetDiff's categories.
 
-Asked how two pictures differ, a small model always finds something. So it is never asked that. It answers the same
-question of each picture alone, and two answers count as a difference only if it can then match them to the pictures.
+Asked how two pictures differ, a small model always finds something. So it is never asked that. Where their pixels
+differ, it answers the same question of each alone, and two answers count only if it can match them to the pictures.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
 
+from stepwatch.engines.comparing.changes import Change, change_in
 from stepwatch.engines.comparing.results import Category, ComparedRun, ComparedStep, Comparison, Remark, Words
 from stepwatch.engines.vlm.interface import Choice, Vlm
 
 MOST_STEPS = 2
-MOST_TOKENS = 20
-SMALL = 48, 48
-CHANGED, LEAST_CHANGED = 24, 0.004  # of 255 levels, and the share of a picture that must change by so much
+MOST_TOKENS = 30
 SURE = 0.75
 PHRASE = '(" " [a-z] [a-z-]{0,19} ","?)+ "."'
 
-# A question, and how its answer must begin. Time is measured, and no picture shows a motivation.
-QUESTIONS: dict[Category, tuple[str, str]] = {
-    "action": ("What work is being done here?", "Someone is"),
-    "hand": ("What is the hand holding?", "The hand is holding"),
-    "human": ("What is the worker wearing?", "The worker is wearing"),
-    "object": ("Which objects are in the middle of the picture?", "In the middle there is"),
-    "tool": ("Which tool is in use, if any?", "The tool in use is"),
-    "place": ("What kind of place is this?", "The place is"),
-    "viewpoint": ("From where does the camera look?", "The camera looks from"),
+
+class Question(NamedTuple):
+    prompt: str
+    opening: str  # of its answer
+    premise: str = ""  # a question to which the answer must be yes, or it would describe what is not there
+    of_the_scene: bool = False  # asked only where much of the picture differs
+
+
+A_HAND = "Can you see a human hand in this picture?"
+
+# Time is measured, and no picture shows a motivation.
+QUESTIONS: dict[Category, Question] = {
+    "object": Question("Name the objects in this picture.", "There is"),
+    "action": Question("What is the hand doing?", "The hand is", A_HAND),
+    "hand": Question("What is the hand touching?", "The hand touches", A_HAND),
+    "tool": Question("Which tool is in use?", "The tool in use is", "Is a hand holding a tool in this picture?"),
+    "human": Question("What is the person wearing?", "The person wears", "Can you see a person's clothes?", True),
+    "place": Question("What kind of place is this?", "The place is", of_the_scene=True),
+    "viewpoint": Question("From where does the camera look?", "The camera looks from", of_the_scene=True),
 }
 
 NO_PICTURES = "These runs have no keyframes of the same step, so the VLM was not asked."
-ALIKE = "No step looked different in these runs, so the VLM was not asked."
+ALIKE = "No run's keyframes differ where it does, so the VLM was not asked."
 
 
 class Contrast(NamedTuple):
-    """One step's keyframes in a run that looked different there, and in up to two that did not."""
+    """One step's keyframes in a run that differs there, and in up to two others."""
 
     step: ComparedStep
     runs: list[ComparedRun]
@@ -54,53 +61,46 @@ def put_into_words(
 ) -> Words:
     if not any(sum(cell.keyframe is not None for cell in step.cells) > 1 for step in comparison.steps):
         return Words(NO_PICTURES)
-    picture, contrasts = cache(keyframe), list[Contrast]()
-    for contrast in _contrasts(comparison):
-        fresh = all(contrast.step is not other.step for other in contrasts)
-        if fresh and len(contrasts) < MOST_STEPS and differ(*map(picture, contrast.keyframes[:2])):
-            contrasts.append(contrast)
-    if not contrasts:
-        return Words(ALIKE)
+    asked: list[set[int]] = []
     remarks = []
-    for done, (step, (run, other, *_), keyframes) in enumerate(contrasts):
-        progress(f"Looking at {step.text}", done / len(contrasts))
-        remarks += [
-            Remark(category=category, step=step.id, run=run.run, words=own, other_run=other.run, other_words=theirs)
-            for category, own, theirs in told_apart(vlm, [picture(key) for key in keyframes])
-        ]
-    asked = f"The VLM looked at {len(contrasts)} step{'s' * (len(contrasts) > 1)} where the runs differ"
-    return Words(f"{asked}." if remarks else f"{asked}, and had no words that tell the pictures apart.", remarks)
+    for step, (run, other, *_), keyframes in _contrasts(comparison):
+        fresh = len(asked) < MOST_STEPS and set(keyframes) not in asked
+        if fresh and (change := change_in([keyframe(key) for key in keyframes])):
+            progress(f"Looking at: {step.text}", None)
+            asked.append(set(keyframes))
+            remarks += [
+                Remark(category=name, step=step.id, run=run.run, words=own, other_run=other.run, other_words=theirs)
+                for name, own, theirs in told_apart(vlm, change)
+            ]
+    if not asked:
+        return Words(ALIKE)
+    looked = f"The VLM looked at {len(asked)} difference{'s' * (len(asked) > 1)} between keyframes"
+    return Words(f"{looked}." if remarks else f"{looked}, and had no words that tell the pictures apart.", remarks)
 
 
-def differ(one: np.ndarray, other: np.ndarray) -> bool:
-    """Whether more than the brightness and the noise differ."""
-    first, second = (
-        np.asarray(Image.fromarray(each).resize(SMALL, Image.Resampling.BOX), float) for each in (one, other)
-    )
-    second = second * (first.mean() + 1) / (second.mean() + 1)
-    return bool(np.mean(np.abs(first - second).max(axis=2) > CHANGED) >= LEAST_CHANGED)
-
-
-def told_apart(vlm: Vlm, pictures: Sequence[np.ndarray]) -> list[tuple[Category, str, str]]:
-    """Words for the first picture and for the second, where every later picture sides with the second."""
-    own, theirs = (_described(vlm, picture) for picture in pictures[:2])
-    pairs = [
-        (name, own[name], theirs[name])
-        for name in own
-        if name in theirs and _content(own[name]) != _content(theirs[name])
-    ]
-    for place in reversed(range(len(pictures))):  # the model still holds the second picture
-        chances = vlm.choose([pictures[place]], [Choice(QUESTIONS[name][0], answers) for name, *answers in pairs])
+def told_apart(vlm: Vlm, change: Change) -> list[tuple[Category, str, str]]:
+    """Words for the first picture and for the second, where any third sides with the second."""
+    names = [name for name, question in QUESTIONS.items() if change.wide or not question.of_the_scene]
+    own = _described(vlm, change.pictures[0], names)
+    theirs = _described(vlm, change.pictures[1], list(own))
+    pairs = [(name, own[name], theirs[name]) for name in theirs if _content(own[name]) != _content(theirs[name])]
+    for place in (1, 0, 2)[: len(change.pictures)]:  # the model still holds the second picture
+        choices = [Choice(QUESTIONS[name].prompt, answers) for name, *answers in pairs]
+        chances = vlm.choose([change.pictures[place]], choices)
         pairs = [pair for pair, chance in zip(pairs, chances, strict=True) if chance[min(place, 1)] >= SURE]
     return pairs
 
 
-def _described(vlm: Vlm, picture: np.ndarray) -> dict[Category, str]:
+def _described(vlm: Vlm, picture: np.ndarray, names: Sequence[Category]) -> dict[Category, str]:
     """Without the answers that were cut short."""
-    answers = {
-        name: vlm.write([picture], question, grammar=f'root ::= "{opening}" {PHRASE}', most=MOST_TOKENS).strip()
-        for name, (question, opening) in QUESTIONS.items()
-    }
+    premises = sorted({QUESTIONS[name].premise for name in names} - {""})
+    chances = vlm.choose([picture], [Choice(premise) for premise in premises])
+    holding = {"", *(premise for premise, (yes, _) in zip(premises, chances, strict=True) if yes >= SURE)}
+    answers = {}
+    for name in names:
+        if (question := QUESTIONS[name]).premise in holding:
+            grammar = f'root ::= "{question.opening}" {PHRASE}'
+            answers[name] = vlm.write([picture], question.prompt, grammar=grammar, most=MOST_TOKENS).strip()
     return {name: answer for name, answer in answers.items() if answer.endswith(".")}
 
 
@@ -110,12 +110,15 @@ def _content(sentence: str) -> set[str]:
 
 def _contrasts(comparison: Comparison) -> Iterator[Contrast]:
     """The odd one's first, and the plainest first."""
-    runs, steps = comparison.runs, {step.id: step for step in comparison.steps}
-    looks = [(run, each) for run in runs for each in run.differences if each.aspect == "look"]
-    for run, departure in sorted(looks, key=lambda pair: (pair[0].run != comparison.odd_one_out.run, -pair[1].weight)):
-        for step in [steps[departure.step]] if departure.step else steps.values():
+    runs, odd = comparison.runs, comparison.odd_one_out.run
+    visible = [(run, each) for run in runs for each in run.differences if each.aspect == "look" or each.mistake]
+    for run, departure in sorted(visible, key=lambda pair: (pair[0].run != odd, -pair[1].weight)):
+        # What a step left undone can be seen only in the pictures of the steps after it.
+        first = next((place for place, step in enumerate(comparison.steps) if step.id == departure.step), 0)
+        for step in comparison.steps[first:]:
             keyframes = {each.run: cell.keyframe for each, cell in zip(runs, step.cells, strict=True) if cell.keyframe}
             peers = [each for each in runs if each is not run and each.run in keyframes and not each.doubt]
-            shown = [run, *sorted(peers, key=lambda each: len(each.differences))[:2]]
             if peers and run.run in keyframes:
+                shown = [run, *sorted(peers, key=lambda each: len(each.differences))[:2]]
                 yield Contrast(step, shown, [keyframes[each.run] for each in shown])
+                break

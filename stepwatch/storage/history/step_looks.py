@@ -23,20 +23,19 @@ Visits = Mapping[str, Sequence[Segment]]
 def mean_embeddings(database: Database, run: str, visits: Visits) -> Looks:
     """[D] for each step, or nothing where the run's `looks` are not kept."""
     chunks = database.rows("SELECT id, t FROM looks WHERE run = ? ORDER BY t", run)
-    ends, found = [chunk["t"] for chunk in chunks], {}
-    for step, its_visits in visits.items() if chunks else ():
+    ends = [chunk["t"] for chunk in chunks]
+    found: Looks = {}
+    for step, its_visits in visits.items():
         moments, frames = _moments(its_visits), []
         holding = np.searchsorted(ends, moments)
-        for place in np.unique(holding[holding < len(chunks)]):
-            (row,) = database.rows("SELECT times, vectors FROM looks WHERE id = ?", chunks[place]["id"]) or [None]
-            if row is None:  # pruned meanwhile
-                return {}
-            times = np.frombuffer(row["times"], TIME_DTYPE)
-            vectors = np.frombuffer(row["vectors"], VECTOR_DTYPE).reshape(len(times), -1)
-            rows = np.searchsorted(times, moments[holding == place]).tolist()
-            frames += [vectors[k] for k in rows if _within(its_visits, times[k])]
+        for place in set(holding[holding < len(chunks)].tolist()):
+            for row in database.rows("SELECT times, vectors FROM looks WHERE id = ?", chunks[place]["id"]):
+                times = np.frombuffer(row["times"], TIME_DTYPE)
+                vectors = np.frombuffer(row["vectors"], VECTOR_DTYPE).reshape(len(times), -1)
+                nearest = np.searchsorted(times, moments[holding == place]).tolist()
+                frames += [vectors[k] for k in nearest if _within(its_visits, times[k])]
         if frames:
-            found[step] = np.mean(frames, axis=0, dtype=np.float32)
+            found[step] = np.array(frames, np.float32).mean(axis=0)
     return found
 
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from stepwatch.engines.comparing.results import Cell
-from stepwatch.protocols.procedure import Procedure
+from stepwatch.protocols.procedure import Procedure, Step
 from stepwatch.protocols.report import Finding, Report, Segment
 
 if TYPE_CHECKING:
@@ -16,10 +16,11 @@ if TYPE_CHECKING:
 
 LATEST_PICTURE = 1.0  # seconds after a step's end
 MOST_NAMED = 3
+ABSENT = Cell(state="not in its procedure")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Account:
+class Take:
     letter: str
     report: Report
     procedure: Procedure
@@ -54,18 +55,23 @@ class Account:
         named = [f'"{self.procedure.by_id[step].text}"' for step in steps[:MOST_NAMED]]
         return listed([*named, f"{len(steps) - MOST_NAMED} more"] if len(steps) > MOST_NAMED else named)
 
-    def cell(self, step_id: str) -> Cell:
-        if not (step := self.procedure.by_id.get(step_id)):
-            return Cell(state="not in its procedure")
-        if visits := self.visits.get(step_id):
+    def cell(self, step: str) -> Cell:
+        return self._cells.get(step, ABSENT)
+
+    @cached_property
+    def _cells(self) -> dict[str, Cell]:
+        return {step.id: self._cell(step) for step in self.procedure.steps}
+
+    def _cell(self, step: Step) -> Cell:
+        if visits := self.visits.get(step.id):
             return Cell(
                 state="done",
-                place=self.places[step_id],
+                place=self.places[step.id],
                 start=visits[0].start,
-                seconds=round(self.seconds[step_id], 2),
+                seconds=round(self.seconds[step.id], 2),
                 keyframe=self._keyframe(visits[-1]),
             )
-        if any(found.step == step_id and found.kind in ("deletion", "substitution") for found in self.mistakes):
+        if any(found.step == step.id and found.kind in ("deletion", "substitution") for found in self.mistakes):
             return Cell(state="skipped")
         replaced = step.one_of and any(self.procedure.by_id[other].one_of == step.one_of for other in self.visits)
         needless = replaced or (step.optional and self.finished)
@@ -83,5 +89,5 @@ def listed(words: Iterable[str]) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
-def letters(accounts: Iterable[Account]) -> str:
-    return listed(account.letter for account in accounts)
+def letters(takes: Iterable[Take]) -> str:
+    return listed(take.letter for take in takes)
