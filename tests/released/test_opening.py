@@ -8,13 +8,15 @@ from pathlib import Path
 import pytest
 
 import stepwatch
-from stepwatch.engines.model import Area, Sight
+from stepwatch.engines.model import Area, Pictures, Sight
+from stepwatch.engines.model_file import pictures_from_bytes
 from stepwatch.pipelines.sources.video import Eye
 from tests.commands.harness import printed, query, refusal
 from tests.worlds import World, chain
 
 HERE = Path(__file__).parent
 RELEASES = sorted(path.stem for path in HERE.glob("*.sql"))
+SCHEMAS = {"0.1.0": 1, "0.2.0": 2}
 
 pytestmark = pytest.mark.parametrize("release", RELEASES)
 
@@ -45,9 +47,9 @@ def test_one_that_cannot_be_written_can_still_be_read(cli, database, expected, m
     assert database.read_bytes() == before
 
 
-def test_a_backup_does_not_upgrade(cli, database):
+def test_a_backup_does_not_upgrade(cli, database, release):
     assert cli("backup", "copy.db", "--db", database).exit_code == 0
-    assert query("copy.db", "PRAGMA user_version") == query(database, "PRAGMA user_version") == [(1,)]
+    assert query("copy.db", "PRAGMA user_version") == query(database, "PRAGMA user_version") == [(SCHEMAS[release],)]
 
 
 def test_a_run_can_be_debriefed_again_with_its_confirmation(database, expected):
@@ -62,7 +64,27 @@ def test_a_taught_model_finds_what_it_found(database, expected, tmp_path):
     world.model.write_bytes(query(database, "SELECT content FROM models")[0][0])
     source = world.record("skipped", ["open", "close"], seed=7)
     report = stepwatch.run(world.procedure, source, model=world.model, db=tmp_path / "new.db")
-    assert report.to_dict()["findings"] == expected["reports"][0]["findings"]
+    # A station's run starts its clock at its first frame, so what `run` found is given apart.
+    assert report.to_dict()["findings"] == expected.get("findings", expected["reports"][0]["findings"])
+
+
+def test_every_row_outlives_the_upgrade(database):
+    tables = [name for (name,) in query(database, "SELECT name FROM sqlite_master WHERE type = 'table'")]
+    before = {table: query(database, f"SELECT * FROM {table}") for table in tables if table != "sqlite_sequence"}
+    stepwatch.Store(database).close()
+    for table, rows in before.items():
+        after = query(database, f"SELECT * FROM {table}")
+        assert len(after) == len(rows)
+        assert [now[: len(then)] for now, then in zip(after, rows, strict=True)] == rows
+
+
+def test_neither_its_model_nor_its_run_is_a_demonstration(cli, database, tmp_path):
+    world = World(tmp_path, chain("open", "fill", "close"))
+    world.model.write_bytes(content := query(database, "SELECT content FROM models")[0][0])
+    assert pictures_from_bytes(content) == Pictures()
+    teach = "teach", world.procedure, "--db", database, "--out", "new.model"
+    assert "holds no demonstrations" in refusal(cli(*teach, world.model))
+    assert "before stepwatch 0.3.0" in refusal(cli(*teach, "--run", "last"))
 
 
 def test_its_encoder_is_still_there(expected):
