@@ -11,7 +11,7 @@ from stepwatch.protocols.procedure import Procedure, Step
 from stepwatch.tools.simulation.acts import Act, Edit
 from stepwatch.tools.simulation.lexicon import entries
 from stepwatch.tools.simulation.phrases import DETERMINERS, FORBIDDING, LINKS, parse
-from stepwatch.tools.simulation.text.script import Rewrite
+from stepwatch.tools.simulation.text.script import Rewrite, Swap
 
 LIKENESS = 0.6  # the share of a line's words from which it reads as a step
 KEPT = 0.5  # the share of a step's words that a botched doing keeps
@@ -73,7 +73,8 @@ def _same_action(verb: str, other: str) -> bool:
 def carry_forward(acts: Sequence[Act], commands: Sequence[str], rewrites: Sequence[Rewrite | None]) -> list[str]:
     """The commands, with each wrong thing that nobody put right named in the later ones too."""
     mended = {act.error for act in acts if act.change in ("fix", "redo")}
-    carried, swaps = [], []
+    carried = []
+    swaps: list[Swap] = []
     for act, command in zip(acts, commands, strict=True):
         for swap in swaps:
             command = swap.carried(command)

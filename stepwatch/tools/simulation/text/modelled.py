@@ -20,16 +20,20 @@ from stepwatch.tools.simulation.text.writer import RuleWriter
 if TYPE_CHECKING:
     import numpy as np
 
-LINE_GRAMMAR = r"[A-Z] [a-zA-Z0-9 ,'/%-]{8,140}"
+LINE_GRAMMAR = r"[A-Z] [a-zA-Z0-9 ,'/%-]{3,140}"
 LINE_TOKENS = 48
 LONGEST_QUOTED = 300  # characters of a step
 SURE = 0.6  # the judge's chance from which its answer counts
-ORDERS: dict[Edit, tuple[str, str]] = {
-    "botched": ("with one detail wrong, as a hurried person might do it", "Sand the shelf with the coarse paper"),
-    "replaced": ("as a different action that a confused person might do in its place", "Varnish the shelf"),
-    "foreign": ("as a needless extra action that a person might do right after it", "Draw a line on the shelf"),
+EXAMPLE_STEPS = "Sand the shelf with the fine paper", "Pour 2 cups of water into the pot"
+ORDERS: dict[Edit, tuple[str, ...]] = {  # what is asked for, and that for each of the examples
+    "botched": (
+        "The step with one detail wrong",
+        "Sand the shelf with the coarse paper",
+        "Pour 5 cups of water into the pot",
+    ),
+    "replaced": ("Another action, done in its place", "Varnish the shelf", "Scrub the pot"),
+    "foreign": ("A needless action, done after it", "Draw a line on the shelf", "Drop a spoon into the pot"),
 }
-EXAMPLE_STEP = "Sand the shelf with the fine paper"
 READINGS: dict[Edit | None, str] = {
     None: "the same action, done correctly",
     "botched": "the same action, done wrongly",
@@ -72,14 +76,19 @@ class ModelWriter:
         return None if objection else rewrite
 
     def _write(self, step_id: str, edit: Edit, role: str) -> str:
-        order, example = ORDERS[edit]
-        hint = f" Change the {role}." if edit == "botched" and role != "mishap" else ""
-        prompt = (
-            f"Rewrite an instruction {order}. Answer with one short command.\n"
-            f"For example, {quote(EXAMPLE_STEP)} becomes {quote(example)}.\n"
-            f"The task is {quoted(self._procedure.name)}. Rewrite {quoted(self._procedure.by_id[step_id].text)}.{hint}"
+        """Small models echo an order, but follow examples."""
+        order, *answers = ORDERS[edit]
+        step = self._rules.steps[step_id]
+        hint = f" The wrong detail is the {role}." if edit == "botched" and role != "mishap" else ""
+        examples = (
+            f"Step: {quote(text)}\n{order}: {answer}." for text, answer in zip(EXAMPLE_STEPS, answers, strict=True)
         )
-        return self._vlm.write([], prompt, grammar=f'root ::= {LINE_GRAMMAR} "."', most=LINE_TOKENS).strip(" .")
+        prompt = "\n\n".join(
+            [f"People make mistakes at work.{hint}", *examples, f"Step: {quoted(step.text)}\n{order}:"]
+        )
+        verb = step.phrase.verb.capitalize() if edit == "botched" and step.phrase.verb.isalpha() else ""
+        line = LINE_GRAMMAR.replace("[A-Z]", f'"{verb} "') if verb else LINE_GRAMMAR
+        return self._vlm.write([], prompt, grammar=f'root ::= {line} "."', most=LINE_TOKENS).strip(" .")
 
     def _objection(self, step: Step, edit: Edit, text: str) -> str | None:
         """The judge is believed only about a step that it can tell from a mistake: it must pass the step itself."""
