@@ -30,7 +30,9 @@ def test_written_items_give_the_same_audit_and_are_never_overwritten(cli, shown)
 
 def test_a_file_as_windows_saves_it_is_the_same():
     Path("clean.jsonl").write_text(json.dumps(ITEM))
-    Path("saved.jsonl").write_bytes(f"\ufeff\r\n {json.dumps(ITEM | {'answer': ' b'})} \r\n\r\n".encode())
+    Path("saved.jsonl").write_bytes(
+        f"\ufeff\r\n {json.dumps(ITEM | {'part': 'Bias ', 'answer': ' b'})} \r\n\r\n".encode()
+    )
     assert read_items(Path("saved.jsonl")) == read_items(Path("clean.jsonl"))
 
 
@@ -46,6 +48,7 @@ def test_the_docs_example_is_read():
     ("line", "cause"),
     [
         ("{oops", "not one JSON object"),
+        ('{"part": "telicity", "text": "\\ud800"}', "'text'"),
         ("[1]", "not one JSON object"),
         (ITEM | {"part": "colour"}, '"part" must be one of'),
         ({"part": "telicity"}, "it has no 'text'"),

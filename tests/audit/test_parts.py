@@ -24,7 +24,7 @@ def test_a_leaning_is_measured_and_removed(audit, shown):
     found = audit(Examinee(sight=1, leaning=2), *shown, "--part", "bias")
     value = found["value"]
     assert [value(f"answer at {letter}", "as asked") for letter in "ABCD"] == [1, 0, 0, 0]
-    assert [value(row, "A") for row in ("no picture", "no options", "all the right answer")] == [1, 1, 1]
+    assert [value(row, "A") for row in ("no picture", "no options", "all right")] == [1, 1, 1]
     assert [value("accuracy", method) for method in ("as asked", "BOLD", "weighted BOLD")] == [0.25, 1, 1]
     assert [value("Recall_std", method) for method in ("as asked", "BOLD")] == pytest.approx([3**0.5 / 4, 0])
     assert found["figure"]("an empty option added", "as asked")["chance"] == 0.2
@@ -63,7 +63,7 @@ def test_the_measures_agree_with_the_libraries():
 
 def test_a_model_that_always_says_yes_is_not_consistent(audit, shown):
     found = audit(Examinee(leaning=3), *shown, "--part", "cast")
-    assert found["value"]("made from image", "asked with text", "Own") == 1
+    assert found["value"]("from image", "text", "Own") == 1
     assert found["value"]("all", "all") == 0
     assert (found["weight"], "not shown to be better" in found["parts"][0]["verdict"]) == (None, True)
 
@@ -73,7 +73,7 @@ def test_consistency_is_told_by_modality(audit, shown):
         return (option in ("Yes", "True", "Both")) == all(picture.any() for picture in pictures)
 
     value = audit(Following(looks_and_never_reads), *shown, "--part", "cast")["value"]
-    asked = [value("made from text", f"asked with {each}", "Confirmed") for each in ("image", "text", "both")]
+    asked = [value("from text", each, "Confirmed") for each in ("image", "text", "both")]
     assert asked == [1, 0, 1]
 
 
@@ -96,15 +96,15 @@ def test_the_questions_on_time_can_be_answered_from_their_pictures(audit, shown)
     found = audit(Following(knows_time), *shown, "--part", "time")
     value = found["value"]
     assert [value("right", language) for language in TEMPLATES] == [1, 0.25, 0.25, 0.25]
-    assert (value("same answer to a paraphrase", "en"), value("right with no pictures", "all")) == (1, 0.25)
+    assert (value("same reworded", "en"), value("right with no pictures", "all")) == (1, 0.25)
     assert found["figure"]("right", "all")["items"] == 8  # and not 32: translations count once
     assert sum(found["figure"](f"right on {kind}", "all")["items"] for kind in ("order", "overlap", "completion")) == 8
 
 
 def test_a_mistaken_aspect_is_type_1_and_a_fixed_letter_is_not_steady(audit, shown):
     value = audit(Following(lambda *asked: knows_time(*asked, aspect=False)), *shown, "--part", "time")["value"]
-    assert (value("type 1: other aspect", "en"), value("type 2: other step shown", "en")) == (1, 0)
-    assert audit(Examinee(leaning=3), *shown, "--part", "time")["value"]("same answer to a paraphrase", "all") < 0.5
+    assert (value("type 1, aspect", "en"), value("type 2, moment", "en")) == (1, 0)
+    assert audit(Examinee(leaning=3), *shown, "--part", "time")["value"]("same reworded", "all") < 0.5
 
 
 def test_steps_that_overlap_are_given_no_order_and_are_not_each_others_distractors():

@@ -57,5 +57,5 @@ def _verdict(weight: float | None) -> str:
     if weight is None:
         return "This audit gives no weight, which comes from the part `bias`."
     if not weight:
-        return "Do not rely on this VLM here. It was not shown to beat chance, so it gets no weight in tracking."
-    return f"This VLM beats chance here. Its opinion of the step deserves a weight of at most {weight:.2f}, out of 1."
+        return "Do not rely on this VLM here. It did not clearly beat chance at choosing options, so it gets no weight."
+    return f"This VLM beats chance at choosing options. In tracking it deserves a weight of up to {weight:.2f}, of 1."

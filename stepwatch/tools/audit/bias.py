@@ -19,9 +19,13 @@ from stepwatch.tools.audit.items import BiasItem, Paper
 FEWEST_ITEMS = 4  # two in each half
 METHODS = "as asked", "BOLD", "weighted BOLD"
 ATTACKS = "no picture", "no question", "no options"
-ALIKE = "all the right answer", "all one wrong answer"
+ALIKE = "all right", "all wrong"
 EMPTY = "-"
-SETTINGS, LETTERS, MEASURES = "Right answers", "Letters picked where none is right", "Over all places of the answer"
+SETTINGS, LETTERS, MEASURES = (
+    "Right answers",
+    "Letters picked where no option stands out",
+    "Over all places of the answer",
+)
 
 Setting = tuple[Choice, int]  # with the place of the right option
 
@@ -117,4 +121,6 @@ def _verdict(accuracy: dict[str, Figure], letters: Floats) -> str:
     return (
         f"{leaning if favourite.above_chance else 'No favourite letter shows.'} It picks the right option in "
         f"{before.value:.0%} as asked, and in {after} after weighted BOLD: {against_chance(after)}."
+        + " More items would narrow this."
+        * (after.low <= after.chance < after.value)
     )

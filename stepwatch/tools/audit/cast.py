@@ -28,7 +28,10 @@ WORDINGS = (  # the first answer confirms
 )
 NOTHING = "Nothing can be seen. It is all black."
 BLIND_BEST = 0.25  # who says yes with the chance p, whatever the scenes, passes with p(1 - p)
-CONFIRMED, CONSISTENT = "Own statements confirmed", "Confirmed, and denied once a scene is blanked"
+CONFIRMED, CONSISTENT = (
+    "Own statements confirmed, by what it is asked with",
+    "Confirmed, and denied once a scene is blanked",
+)
 
 
 class Scene(NamedTuple):
@@ -58,7 +61,7 @@ def audit_cast(vlm: Vlm, paper: Paper, items: Sequence[CastItem], _: np.random.G
     for table, scores, chance in (CONFIRMED, real, 0.5), (CONSISTENT, consistent, BLIND_BEST):
         for source, (k, modality) in product(dict.fromkeys(sources), enumerate(MODALITIES)):
             own = scores[np.array(sources) == source, k]
-            figures.append(share(table, f"made from {source}", f"asked with {modality}", own, chance))
+            figures.append(share(table, f"from {source}", modality, own, chance))
     overall = share(CONSISTENT, "all", "all", consistent.mean(axis=1), BLIND_BEST)
     verdict = (
         f"It confirms {real.mean():.0%} of its own statements, and {blanked.mean():.0%} with one scene blanked. "

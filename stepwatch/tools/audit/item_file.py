@@ -21,6 +21,8 @@ from stepwatch.tools.audit.items import BiasItem, Item, Paper, TelicityItem
 LARGEST_BYTES = 2 * 10**7
 MOST_ITEMS = 10 * MOST_COUNT
 EXAMPLE = '{"part": "telicity", "text": "Open the case"}'
+NOT_AN_OBJECT = f"it is not one JSON object; each line should be like {EXAMPLE}"
+LABELS = "part", "language", "relation"  # keys whose values may be typed in any case
 FORMATS = "JPEG", "PNG", "WEBP", "BMP"
 ITEM: TypeAdapter[Item] = TypeAdapter(Annotated[Item, Field(discriminator="part")])
 
@@ -70,9 +72,15 @@ def write_items(paper: Paper, path: Path) -> None:
 def _item(row: bytes) -> Item | None:
     try:
         text = row.decode("utf-8-sig").strip()
-        return ITEM.validate_json(text) if text else None
+        if not text:
+            return None
+        if isinstance(fields := json.loads(text), dict):
+            fields |= {key: fields[key].strip().lower() for key in LABELS if isinstance(fields.get(key), str)}
+        return ITEM.validate_python(fields)
     except UnicodeDecodeError:
         raise ValueError("it is not UTF-8 text; save it as UTF-8") from None
+    except (json.JSONDecodeError, RecursionError):
+        raise ValueError(NOT_AN_OBJECT) from None
     except ValidationError as error:
         raise ValueError(_cause(error)) from None
 
@@ -85,7 +93,7 @@ def _cause(error: ValidationError) -> str:
     if kind == "value_error":
         return str(first["ctx"]["error"])
     if not key:
-        return f"it is not one JSON object; each line should be like {EXAMPLE}"
+        return NOT_AN_OBJECT
     causes = {"missing": f"it has no {key}", "extra_forbidden": f"a `{first['loc'][0]}` item has no key {key}"}
     return causes.get(kind, f"{key}: {first['msg']}")
 

@@ -17,8 +17,8 @@ from stepwatch.tools.audit.items import Paper, TimeItem
 from stepwatch.tools.audit.templates import TEMPLATES
 
 LANGUAGES, OVERALL = "By language", "Over all languages"
-DISTRACTORS = {1: "type 1: other aspect", 2: "type 2: other step shown", 3: "type 3: step not shown"}
-RIGHT, BLIND, STEADY = "right", "right with no pictures", "same answer to a paraphrase"
+DISTRACTORS = {1: "type 1, aspect", 2: "type 2, moment", 3: "type 3, absent"}
+RIGHT, BLIND, STEADY = "right", "right with no pictures", "same reworded"
 
 Key = tuple[str, str, str]  # a figure's table, row and column
 
