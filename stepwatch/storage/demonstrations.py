@@ -93,7 +93,9 @@ def set_segments(store: Store, id: int, segments: Sequence[Segment], *, checked:
 
 def propose_segments(store: Store, shown: Demonstration, segments: Sequence[Segment], *, anew: bool = False) -> None:
     """Not over those that a person has checked meanwhile, unless they asked for them `anew`."""
-    within = [Segment(each.step, max(each.start, 0), min(each.end, shown.duration)) for each in segments]
+    limits = [*(each.start for each in segments[1:]), shown.duration]  # found ones may overlap by a frame
+    cut = (Segment(one.step, max(one.start, 0), min(one.end, end)) for one, end in zip(segments, limits, strict=False))
+    within = [segment for segment in cut if segment.start < segment.end]
     store.database.execute(
         "UPDATE demonstrations SET segments = ?, checked = 0 WHERE id = ? AND (? OR NOT checked)",
         *(_as_text(within), shown.id, anew),

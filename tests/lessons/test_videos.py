@@ -103,6 +103,13 @@ def test_checked_times_are_valid_and_outlast_proposals_and_pasting(store, tmp_pa
     assert [segment.step for segment in load_demonstration(store, shown.id).segments] == ["fill", None]
 
 
+def test_a_proposal_can_be_checked_as_it_is(store, tmp_path):
+    shown = added(store, make_video(tmp_path / "a.mp4"))
+    propose_segments(store, shown, [Segment("open", -0.125, 1.5), Segment("fill", 1.375, 3.5)])
+    check_times(store, shown.id, proposed := load_demonstration(store, shown.id).segments)
+    assert proposed == [Segment("open", 0, 1.375), Segment("fill", 1.375, shown.duration)]
+
+
 def test_what_a_dead_process_left_is_swept_and_what_is_in_use_is_not(store):
     program = "import sys; from stepwatch.pipelines.lessons.scratch import *; Scratch(Store(sys.argv[1]))"
     with closing(Scratch(store)) as ours:

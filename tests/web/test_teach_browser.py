@@ -86,11 +86,12 @@ def test_from_pasted_steps_and_videos_to_a_followed_run(page, site, tmp_path):
             assert proposed["start"] < (segment.start + segment.end) / 2 < proposed["end"]
 
     before, duration = (lesson()["demonstrations"][0][key] for key in ("segments", "duration"))
-    handle = page.get_by_role("slider", name="End of Place the tray")
-    x, y = point_in(handle, 0.5, 0.5)
-    drag(page, (x, y), (x - page.locator(".track").first.bounding_box()["width"] / duration, y))
-    dragged = float(handle.get_attribute("aria-valuenow"))
-    assert dragged == pytest.approx(before[0]["end"] - 1, abs=0.13)
+    for text, proposed, true in zip(TEXTS, before, truth[0], strict=True):
+        handle = page.get_by_role("slider", name=f"End of {text}")
+        (x, y), width = point_in(handle, 0.5, 0.5), page.locator(".track").first.bounding_box()["width"]
+        drag(page, (x, y), (x + width * (true.end - 0.25 - proposed["end"]) / duration, y))
+        proposed["end"] = dragged = float(handle.get_attribute("aria-valuenow"))
+        assert dragged == pytest.approx(true.end - 0.25, abs=0.16)
     page.keyboard.press("ArrowRight")
     expect(page.locator("#frame")).to_have_attribute("data-source", re.compile(f"t={dragged + 0.25:g}$"))
     assert not lesson()["demonstrations"][0]["checked"]
@@ -99,7 +100,7 @@ def test_from_pasted_steps_and_videos_to_a_followed_run(page, site, tmp_path):
     expect(page.get_by_role("heading", name="Step times of take 2.mp4")).to_be_visible()
     first = lesson()["demonstrations"][0]
     assert first["checked"]
-    assert first["segments"] == [{**before[0], "end": dragged + 0.25}, *before[1:]]
+    assert first["segments"] == [*before[:2], {**before[2], "end": dragged + 0.25}]
 
     page.get_by_role("link", name="Next: Teach").click()
     expect(page.get_by_text("Nobody has checked")).to_be_visible()

@@ -10,13 +10,18 @@ from fastapi import APIRouter, Response
 from stepwatch.pipelines.lessons.footage import LONGEST_SECONDS
 from stepwatch.runtime.web.guard import LARGEST_UPLOAD
 from stepwatch.runtime.web.pages import page
+from stepwatch.runtime.web.tasks import Task
 from stepwatch.runtime.web.teach.desk import Id, TheDesk
 from stepwatch.runtime.web.teach.lessons import get_lesson, list_lessons
 from stepwatch.runtime.web.teach.versions import Number, get_version
 from stepwatch.runtime.web.teach.views import LessonView
 
 Stage = Literal["steps", "aim", "demonstrations", "teach", "use"]
-STAGE_OF_TASK: dict[str, Stage] = {"add_video": "demonstrations", "propose": "demonstrations", "follow": "use"}
+STAGES_OF_TASK: dict[str, list[Stage]] = {
+    "add_video": ["demonstrations", "aim"],
+    "propose": ["demonstrations"],
+    "follow": ["use"],
+}
 
 pages = APIRouter()
 
@@ -41,6 +46,7 @@ def lesson_page(
         lesson=view,
         data=asdict(view),
         stage=stage,
+        failure=view.task.error if view.task and stage in _stages_of(view.task) else None,
         videos=videos,
         opened=next(iter(asked or unchecked), None),
         version=get_version(desk, lesson, version) if version and stage in ("aim", "teach", "use") else None,
@@ -52,6 +58,11 @@ def lesson_page(
 def _stage_reached(lesson: LessonView) -> Stage:
     if lesson.recording:
         return "demonstrations"
-    if lesson.task and not lesson.task.over:
-        return STAGE_OF_TASK.get(lesson.task.kind, "teach")
+    if lesson.task and (lesson.task.error or not lesson.task.over):
+        return _stages_of(lesson.task)[0]
     return "teach" if lesson.versions else "demonstrations" if lesson.demonstrations else "steps"
+
+
+def _stages_of(task: Task) -> list[Stage]:
+    """Those that start it, and tell of its failure."""
+    return STAGES_OF_TASK.get(task.kind, ["teach"])

@@ -14,6 +14,7 @@ if (!here.searchParams.has("stage")) { // so that a reload stays at this stage
 
 let unsaved = false;
 export const setUnsaved = (value) => (unsaved = value);
+const mayLeave = () => !unsaved || confirm("Go on, and lose the changes that are not saved?");
 addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
 
 /** Loads the page again, or another. */
@@ -34,10 +35,9 @@ async function watch(task) {
 for (const button of document.querySelectorAll("[data-request]")) {
   const { request, body, confirm: question, then } = button.dataset;
   act(button, async () => {
-    if (question && !confirm(question)) return;
-    const answer = await api(...request.split(" "), body && JSON.parse(body));
-    if (answer?.state) await watch(answer);
-    go(then);
+    if (question ? !confirm(question) : !mayLeave()) return;
+    await api(...request.split(" "), body && JSON.parse(body));
+    go(then); // that page follows any task that this began
   });
 }
 
@@ -68,7 +68,7 @@ export function takeVideos(to, next) {
       const files = [...input.files];
       input.value = "";
       if (busy) return toast("Wait until the video that is on its way is done");
-      if (!files.length || (unsaved && !confirm("Go on, and lose the changes that are not saved?"))) return;
+      if (!files.length || !mayLeave()) return;
       let result;
       busy = true;
       try {
