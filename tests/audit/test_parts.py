@@ -116,6 +116,12 @@ def test_steps_that_overlap_are_given_no_order_and_are_not_each_others_distracto
         assert not {'"a"', '"b"'} <= set(item.options)
 
 
+def test_a_common_step_is_asked_no_more_often_than_most_and_a_rare_one_costs_no_items():
+    visits = [Seen(0, 5 * k, 5 * k + 4, text) for k, text in enumerate("a" * 20 + "bcd" * 4 + "e")]
+    items = Maker(Procedure("p", ()), visits, 0).items(["bias"], 24)
+    assert sorted(item.options[item.right][1] for item in items) == sorted("abcd" * 4 + "e")
+
+
 def test_telicity_needs_both_kinds_right(audit, cli):
     steps = [f"{verb} part {n}" for verb in ("Close", "Rub") for n in "abcdef"] + ["Admire the view"]
     Path("task.yaml").write_text(json.dumps({"steps": steps}))

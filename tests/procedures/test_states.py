@@ -143,7 +143,7 @@ def test_any_proposal_can_be_stored(words):
 def test_what_check_proposes_can_be_pasted(cli, read):
     steps = "steps:\n- id: a\n  text: Switch on the lamp\n{}- {{text: Open the vent, confirm: person}}"
     read(steps.format(""))
-    proposal = cli("check", "task.yaml").stdout.splitlines()[-1].removeprefix("  a  ")
+    proposal = cli("check", "task.yaml").stdout.split("\n\n")[2].splitlines()[-1].removeprefix("  a  ")
     assert read(steps.format(f"  {proposal}\n")).steps[0].states == (Effect("lamp", "off", "on"),)
     shown = cli("check", "task.yaml").stdout
     assert "lamp: off -> on" in shown

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from itertools import cycle, islice
+from statistics import median_high
 from string import ascii_uppercase
 from typing import Literal, NamedTuple
 
@@ -40,15 +41,7 @@ class Maker:
         self.stills: set[Still] = set()  # those that the items name
         self._procedure, self._visits, self._seed = procedure, visits, seed
         self._texts = list(dict.fromkeys(quote_briefly(visit.text) for visit in visits))
-        # Steps take turns. A model that always names the commonest would otherwise beat chance.
-        shuffled, met = [visits[k] for k in np.random.default_rng(seed).permutation(len(visits))], Counter[str]()
-        turns = {}
-        for visit in shuffled:
-            met[visit.text] += 1
-            turns[visit] = met[visit.text]
-        self._even = sorted(
-            (visit for visit in shuffled if turns[visit] <= min(met.values()) + 1), key=turns.__getitem__
-        )
+        self._even = _in_turns(visits, np.random.default_rng(seed))
 
     def items(self, parts: Collection[str], count: int) -> list[Item]:
         """At most `count` for `bias` and `telicity`, half as many for `time`, and a quarter for `cast`."""
@@ -125,6 +118,16 @@ class Maker:
                     distractors=order,
                     group=str(number + 1),
                 )
+
+
+def _in_turns(visits: Sequence[Seen], random: np.random.Generator) -> list[Seen]:
+    """Shuffled, with the steps taking turns. A model that always names the commonest would otherwise beat chance."""
+    met, turns = Counter[str](), {}
+    for visit in (visits[k] for k in random.permutation(len(visits))):
+        met[visit.text] += 1
+        turns[visit] = met[visit.text]
+    usual = median_high(met.values() or [0])
+    return sorted((visit for visit in turns if turns[visit] <= usual), key=turns.__getitem__)
 
 
 def _asked(clip: Clip, turn: str, random: np.random.Generator) -> Asked:
