@@ -16,7 +16,7 @@ from tests.station.harness import Site
 
 LARGEST_BYTES = 200_000
 SCREEN = {"width": 1280, "height": 800}
-DEBRIEF_HEIGHT = 1120  # down to the finding's pictures
+DEBRIEF_HEIGHT = 1016  # down to the finding's pictures
 
 
 def save(page, path):

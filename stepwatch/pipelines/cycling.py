@@ -17,7 +17,7 @@ from stepwatch.protocols.errors import StationError
 from stepwatch.protocols.line import Line
 from stepwatch.protocols.report import Status
 
-PICTURE_BYTES = 2**26  # of the remembered samples, the latest keep their pixels
+PICTURE_BYTES = 2**25  # of the remembered samples, the latest keep their pixels
 SLOWED = 3  # while the next cycle may have begun, the run takes one sample for this many that arrive
 MOST_HELD = 120
 INSTANT = 1e-6  # seconds; the sample at a boundary is the next run's
