@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 
 import stepwatch
-from stepwatch.engines.model import Area, Sight
+from stepwatch.engines.model import Area
 from stepwatch.engines.sample import Sample
 from stepwatch.pipelines.comparing import compare_stored
 from stepwatch.pipelines.debriefing import debrief_stored
 from stepwatch.pipelines.run import Run
 from stepwatch.pipelines.setup import Setup
+from stepwatch.pipelines.sources.video import DEFAULT_ENCODER, Eye
 from stepwatch.storage.looks import drop_looks
 from tests.worlds import World, chain
 
@@ -76,12 +77,14 @@ def test_without_embeddings_the_scores_serve(world, store):
 
 
 def test_looks_are_compared_across_models_only_of_one_work_area(world, store):
+    sight = Eye(DEFAULT_ENCODER, Area()).sight()
+
     def setup(area, brightness):
-        model = replace(world.setup.model, sight=Sight("dinov2-small", "", "", area, brightness, 0.0))
+        model = replace(world.setup.model, sight=replace(sight, area=area, brightness=brightness))
         return Setup.taught(stepwatch.read_procedure(world.procedure), model)
 
     sights = (Area(), 0.0), (Area(), 0.01), (Area(right=0.5), 0.0)
-    one, retaught, moved = (follow(world, store, 1, setup=setup(*sight)) for sight in sights)
+    one, retaught, moved = (follow(world, store, 1, setup=setup(*each)) for each in sights)
     assert compare_stored(store, [one, retaught]).look_from == "embeddings"
     comparison = compare_stored(store, [one, moved])
     assert comparison.look_from is None

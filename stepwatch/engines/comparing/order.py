@@ -28,7 +28,8 @@ class Move(NamedTuple):
 def usual_order(takes: Sequence[Take]) -> Take:
     """The run whose order is closest to all the others', and of equals the one closest to the procedure's."""
     orders = {tuple(take.visits): None for take in takes}
-    moves = {(one, other): len(_moved(one, other)) for one in orders for other in orders}
+    # A step that it lacks counts too, or a run that skipped it would agree with every order.
+    moves = {(one, other): len({*_moved(one, other), *set(other) - set(one)}) for one in orders for other in orders}
 
     def distance(take: Take) -> tuple[int, int, int]:
         own = tuple(take.visits)
