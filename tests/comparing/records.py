@@ -21,6 +21,7 @@ KIT = Procedure(
         Step(id="wipe", text="Wipe the case", after=("close",), optional=True),
     ),
 )
+ZONES = "UTC", "Asia/Kathmandu", "America/Havana", "Pacific/Kiritimati", "Australia/Lord_Howe"
 USUAL = "open", "left", "right", "close"
 SKIPPING = "open", "left", "close"
 

@@ -4,7 +4,6 @@ import shutil
 from collections import Counter
 from dataclasses import replace
 from datetime import date, datetime, timedelta, timezone
-from random import Random
 from unittest import mock
 from zoneinfo import ZoneInfo
 
@@ -15,8 +14,6 @@ from hypothesis import strategies as st
 
 from stepwatch.protocols.rates import rate
 from stepwatch.storage import Store, migrations
-from stepwatch.storage.history.calendar import MOST_PERIODS, spans
-from stepwatch.storage.history.cycle_times import cycle_times
 from stepwatch.storage.history.figures import figures
 from stepwatch.storage.history.listing import page_of_runs
 from stepwatch.storage.history.selection import Selection, choices, selected_runs
@@ -24,10 +21,9 @@ from stepwatch.storage.marks import label_run
 from stepwatch.storage.retention import forget
 from stepwatch.storage.reviews import review_of
 from stepwatch.storage.runs import run_row
-from tests.comparing.records import HOSTILE, KIT, begin, decide, found, record
+from tests.comparing.records import HOSTILE, KIT, ZONES, begin, decide, found, record
 
 FINDINGS = "deletion:left", "deletion:right", "substitution:right", "transposition:close", "insertion:@3"
-ZONES = "UTC", "Asia/Kathmandu", "America/Havana", "Pacific/Kiritimati", "Australia/Lord_Howe"
 FIRST = datetime(2026, 3, 7, tzinfo=timezone.utc)  # the clocks in Havana skip the next midnight
 
 one_of = st.sampled_from
@@ -213,24 +209,3 @@ def test_history_reads_no_table_that_grows_with_a_runs_contents(store):
     read = {word for plan in plans for row in plan for word in row["detail"].split()}
     assert "summaries" in read
     assert not read & {"reports", "segments", "findings", "labels", "reviews", "evidence"}
-
-
-@given(st.lists(st.floats(0, 1e5), min_size=1, max_size=80))
-def test_the_histogram_holds_every_run_and_the_quartiles(durations):
-    times = cycle_times("", durations)
-    quartiles = [times.lower_quartile, times.median, times.upper_quartile]
-    assert quartiles == pytest.approx(np.percentile(durations, [25, 50, 75]))
-    assert sum(times.counts) == len(durations)
-    assert len(times.edges) == len(times.counts) + 1
-    assert times.edges[0] - 1e-6 <= min(quartiles) <= max(quartiles) <= times.edges[-1] + 1e-6
-
-
-@given(one_of(ZONES), one_of([600, 86400, 10**6, 10**7]), st.integers(1, 120), st.integers())
-def test_periods_are_the_readers_own(zone, step, count, seed):
-    random = Random(seed)
-    moments = sorted(1_200_000_000 + random.randrange(step * count) for _ in range(count))
-    unit, periods = spans(moments, ZoneInfo(zone))
-    form = {"hour": "%F %H", "day": "%F", "week": "%G %V", "month": "%Y %m", "year": "%Y"}[unit]
-    names = Counter(f"{datetime.fromtimestamp(moment, ZoneInfo(zone)):{form}}" for moment in moments)
-    assert {f"{start:{form}}": stop - first for start, first, stop in periods} == names
-    assert len(periods) <= MOST_PERIODS

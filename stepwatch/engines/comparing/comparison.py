@@ -71,8 +71,8 @@ def _shared(
     if likeness:
         alike = [step for step in common if ("look", step) not in differing and likeness.covers(step)]
         if alike:
-            where = "any of the steps" if alike == common else f"{len(alike)} of the {len(common)} steps"
-            yield f"None stands out by its look at {where} that they have in common."
+            where = "the steps" if alike == common else f"{len(alike)} of the {len(common)} steps"
+            yield f"At {where} in common, no run's look stands out."
     yield from (f"In each: {finding.explanation}" for finding in shared_mistakes(followed) if finding.step)
     if not any(take.mistakes for take in followed):
         yield "No finding stands against any of them."
