@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from stepwatch.pipelines.asking import ask
+    from stepwatch.pipelines.comparing import compare
     from stepwatch.pipelines.debriefing import debrief
     from stepwatch.pipelines.following import Follower, run
     from stepwatch.pipelines.teaching import teach
@@ -24,6 +25,7 @@ __all__ = [
     "Store",
     "Subscriber",
     "ask",
+    "compare",
     "debrief",
     "read_procedure",
     "run",
@@ -41,6 +43,7 @@ _HOMES = {
     "Store": "storage",
     "Subscriber": "protocols.wire",
     "ask": "pipelines.asking",
+    "compare": "pipelines.comparing",
     "debrief": "pipelines.debriefing",
     "read_procedure": "protocols.procedure",
     "run": "pipelines.following",

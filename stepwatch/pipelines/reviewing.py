@@ -9,8 +9,12 @@ from stepwatch.protocols.errors import NotFoundError, StorageError
 from stepwatch.protocols.procedure import Procedure, Step
 from stepwatch.protocols.report import Finding, Report, Segment
 from stepwatch.storage import Store
+from stepwatch.storage.liveness import true_status
+from stepwatch.storage.looks import count_looks
 from stepwatch.storage.reports import procedure_of
+from stepwatch.storage.retention import pruned_at
 from stepwatch.storage.reviews import Choice, Part, Review, add_decision, add_mending, review_of
+from stepwatch.storage.runs import run_row
 
 ROUNDING = 0.1  # seconds by which a time that was typed may pass the run's end
 
@@ -47,6 +51,25 @@ def reviewed_segments(store: Store, run: str) -> list[Segment]:
     if doubt := why_untrustworthy(report, review, procedure_of(store.database, run)):
         raise StorageError(doubt)
     return _steps_done(report, review)
+
+
+def why_not_a_demonstration(store: Store, run: str) -> str | None:
+    """A sentence, unless the run's embeddings are all there. Whether its step times will do is the review's to say."""
+    if true_status(store.database, run, run_row(store.database, run)["status"]) == "running":
+        return "The run is still under way."
+    kept, clear = count_looks(store, run)
+    if pruned_at(store, run):
+        return "What the camera saw in this run was deleted, by the station's limits on what it keeps."
+    if clear < 2:
+        return "The camera never saw the work clearly in this run."
+    if not kept:
+        return (
+            "This run's embeddings are not kept. Only recent runs keep them, "
+            "and neither text traces nor runs from before stepwatch 0.3.0 have any."
+        )
+    if kept < clear:
+        return "Only a part of this run's embeddings was kept: it was very long, or its storing was cut short."
+    return None
 
 
 def why_untrustworthy(report: Report, review: Review, procedure: Procedure) -> str | None:

@@ -8,8 +8,9 @@ import pytest
 import stepwatch
 from stepwatch.engines.sample import Sample
 from stepwatch.pipelines.debriefing import debrief_once
+from stepwatch.pipelines.reviewing import why_not_a_demonstration
 from stepwatch.pipelines.run import Run
-from stepwatch.pipelines.teaching.looks import run_looks, why_not_a_demonstration
+from stepwatch.pipelines.teaching.looks import run_looks
 from stepwatch.protocols.errors import ModelError
 from stepwatch.runtime.spool import SpooledStore
 from stepwatch.storage import Store, looks, retention

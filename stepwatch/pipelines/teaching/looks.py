@@ -14,38 +14,17 @@ from stepwatch.engines.model_file import model_from_bytes, model_to_bytes
 from stepwatch.engines.teaching.shown import held_by, segments_of
 from stepwatch.pipelines.files import PathLike, write_whole
 from stepwatch.pipelines.model_files import read_model
+from stepwatch.pipelines.reviewing import why_not_a_demonstration
 from stepwatch.protocols.errors import ModelError
 from stepwatch.protocols.report import Segment
 from stepwatch.storage import Store
-from stepwatch.storage.liveness import true_status
-from stepwatch.storage.looks import count_looks, load_looks
-from stepwatch.storage.retention import pruned_at
-from stepwatch.storage.runs import run_row
+from stepwatch.storage.looks import load_looks
 
 SUFFIX = ".looks"
 
 
 def is_looks(source: str) -> bool:
     return source.lower().endswith(SUFFIX)
-
-
-def why_not_a_demonstration(store: Store, run: str) -> str | None:
-    """A sentence, unless the run's embeddings are all there. Whether its step times will do is the review's to say."""
-    if true_status(store.database, run, run_row(store.database, run)["status"]) == "running":
-        return "The run is still under way."
-    kept, clear = count_looks(store, run)
-    if pruned_at(store, run):
-        return "What the camera saw in this run was deleted, by the station's limits on what it keeps."
-    if clear < 2:
-        return "The camera never saw the work clearly in this run."
-    if not kept:
-        return (
-            "This run's embeddings are not kept. Only recent runs keep them, "
-            "and neither text traces nor runs from before stepwatch 0.3.0 have any."
-        )
-    if kept < clear:
-        return "Only a part of this run's embeddings was kept: it was very long, or its storing was cut short."
-    return None
 
 
 def run_looks(store: Store, run: str) -> FrameModel:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from stepwatch.pipelines.account import Account
-from stepwatch.pipelines.reviewing import why_untrustworthy
+from stepwatch.pipelines.reviewing import why_not_a_demonstration, why_untrustworthy
 from stepwatch.protocols.errors import NotFoundError
 from stepwatch.storage import Store
 from stepwatch.storage.footage import opened_footage
@@ -50,8 +50,6 @@ def offers_for(store: Store, account: Account) -> Offers:
 
 
 def _why_not_a_demonstration(store: Store, account: Account) -> str | None:
-    from stepwatch.pipelines.teaching.looks import why_not_a_demonstration
-
     run = account.report.run
     if not account.report.revision:
         return "the run has not been debriefed yet"
