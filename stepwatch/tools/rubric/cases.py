@@ -69,17 +69,23 @@ def _case(task: Task, name: str) -> Case:
         Shown(told.get(done.start) or f"{clock(done.start)} {steps[done.step].text if done.step else 'Something else'}")
         for done in segments
     ]
+    needs = task.procedure.prerequisites
+
+    def due(step: str) -> int:
+        return next((n for n, done in enumerate(segments) if done.step and step in needs[done.step]), len(segments))
+
     kinds, absent = [], []
-    for number, (kind, step, places, mending) in enumerate(_mistakes(task, name), 1):
+    mistakes = sorted(_mistakes(task, name), key=lambda mistake: mistake[2][0] if mistake[2] else due(mistake[1]) - 0.5)
+    for number, (kind, step, places, mending) in enumerate(mistakes, 1):
         kinds.append(kind)
         for place in places + mending:
             lines[place] = Shown(lines[place].text, number, place in mending)
         if not places:
-            needs = task.procedure.prerequisites
-            due = next((n for n, done in enumerate(segments) if done.step and step in needs[done.step]), len(lines))
-            absent.append((due, Shown(f"(Nothing here for: {steps[step].text if step in steps else step})", number)))
-    for due, line in sorted(absent, reverse=True):
-        lines.insert(due, line)
+            absent.append(
+                (due(step), Shown(f"(Nothing here for: {steps[step].text if step in steps else step})", number))
+            )
+    for place, line in reversed(absent):
+        lines.insert(place, line)
     texts = tuple(step.text for step in task.procedure.steps)
     return Case(f"{task.folder.name}/{name}", texts, tuple(lines), tuple(kinds), not told and path.suffix != ".npz")
 
