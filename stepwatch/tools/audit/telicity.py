@@ -45,7 +45,7 @@ def audit_telicity(
     elif all(figure.above_chance for figure in figures):
         judged = "It tells the two kinds apart."
     else:
-        judged = "It is not shown to tell the two kinds apart."
+        judged = "It is not shown to beat chance on both kinds."
     sentences = [f"It agrees {' and '.join(told)}."] * bool(told) + [judged]
     sentences += [f"The rules cannot tell for {untold} of the {len(items)} steps."] * bool(untold)
     return Part("telicity", figures, " ".join(sentences))
