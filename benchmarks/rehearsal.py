@@ -23,6 +23,7 @@ from stepwatch.storage import Store
 from stepwatch.tools.evaluation.suites.reader import read_suite
 from stepwatch.tools.evaluation.trials import Examiner
 
+FEW = 3  # faulty steps in a run
 KIND_OF = {"deletion": "skipped", "transposition": "swapped", "insertion": "repeated", "wrong_execution": "shortened"}
 
 
@@ -68,18 +69,22 @@ def compare(suite, cap, folds):
         cells = {Slip(cell.kind, row.step): cell for row in rehearsal.steps for cell in row.cells}
         for run, findings in findings_of(task, fold, model).items():
             real["false alarms"] += [bool(findings)] * task.runs[run].correct
-            for slip in real_slips(task, run):
+            slips = list(real_slips(task, run))
+            for slip in slips:
                 caught = any(names(finding, slip, task.procedure.by_id[slip.step], None) for finding in findings)
                 real[slip.kind].append(caught)
+                real[slip.kind, "few"] += [caught] * (len(slips) <= FEW)
                 if slip in cells and cells[slip].caught.of:
                     at_step[slip.kind].append(cells[slip].caught.share)
                     real[slip.kind, cells[slip].grade == "blind"].append(caught)
 
-    print(f"\n{suite.name} | forecast | at the real mistakes' steps | real | at blind spots | elsewhere")
+    print(
+        f"\n{suite.name} | forecast | at the real mistakes' steps | real | with few others | at blind spots | elsewhere"
+    )
     for name in (*filter(held.__contains__, KINDS), "false alarms"):
         same = f"{np.mean(at_step[name]):.2f}" if at_step[name] else "-"
-        figures = shown(forecast[name]), same, shown(real[name]), shown(real[name, True]), shown(real[name, False])
-        print(name, *figures, sep=" | ")
+        parts = (shown(real[name, part]) for part in ("few", True, False))
+        print(name, shown(forecast[name]), same, shown(real[name]), *parts, sep=" | ")
 
 
 if __name__ == "__main__":

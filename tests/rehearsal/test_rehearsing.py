@@ -120,7 +120,7 @@ def test_the_cap_holds_and_the_seed_decides(clean):
 
 
 def test_the_trials_are_as_many_as_the_work_allows_and_skips_go_first(clean, monkeypatch):
-    monkeypatch.setattr(trials, "WORK", 4000)  # a run has 5 steps and about 72 ticks
+    monkeypatch.setattr(trials, "WORK", 21_000)  # a run has 5 steps and about 72 ticks
     rehearsal = rehearsed(clean)
     assert 10 < rehearsal.trials == rehearsal.most_trials < 13
     assert rehearsal.kinds[0].caught.of == 5

@@ -24,9 +24,9 @@ SUBJECTS = {
     "shortened": "Cutting {} short",
     "foreign": "Other work after {}",
 }
-OPTIMISM = (
-    "This is a forecast from cut recordings: real mistakes, by other people and on other days, may be caught less "
-    "often, so stage the ones that matter before you rely on it."
+HOW_ROUGH = (
+    "This is a rough forecast for one mistake a run: where it was checked against real work, mistakes that came "
+    "several together were caught more often and false alarms were commoner, so stage those that matter to be sure."
 )
 
 
@@ -64,7 +64,7 @@ def summary(trials: Sequence[Trial], untouched: Sequence[Untouched]) -> Iterator
 
 
 def caveats(rows: Sequence[Row], stage: Stage, model: FrameModel, graph: StepGraph) -> Iterator[str]:
-    yield OPTIMISM
+    yield HOW_ROUGH
     if stage.uses_faulty:
         yield (
             "For want of correct demonstrations, some that hold mistakes were used, away from those mistakes. "

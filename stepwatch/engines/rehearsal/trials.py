@@ -25,7 +25,7 @@ from stepwatch.engines.teaching.holdout import LeftOut, leave_out
 from stepwatch.engines.view import ViewWatch
 
 MOST_TRIALS, FEWEST_TRIALS = 300, 10
-WORK = 1_500_000  # steps times ticks, over all the trials: a debrief's cost grows with each
+WORK = 12_000_000  # over all the trials; a debrief's cost is about its ticks times the square of its steps
 PRIORITY = "skipped", "swapped", "shortened", "repeated", "foreign"
 ENOUGH_CORRECT = 3  # with fewer correct demonstrations than this, faulty ones make up the number
 
@@ -46,7 +46,7 @@ class Untouched(NamedTuple):
 
 def most_trials(lesson: Lesson, model: FrameModel) -> int:
     seconds = np.mean([np.ptp(shown.times) for shown in lesson.demonstrations])
-    return int(np.clip(WORK / (len(lesson.graph) * seconds / tick_of(model)), FEWEST_TRIALS, MOST_TRIALS))
+    return int(np.clip(WORK / (len(lesson.graph) ** 2 * seconds / tick_of(model)), FEWEST_TRIALS, MOST_TRIALS))
 
 
 class Stage:
