@@ -71,7 +71,7 @@ def test_the_aggregation_keeps_people_and_models_apart(cli, cases, tmp_path):
     }
     assert scores["people"]["raters"] == ["A", "B"]
     assert scores["model_labelled"]["measures"]["human_plausibility"]["all"] == 1
-    assert "Model-labelled: model-labelled: small" in cli("rubric", "score", "suite", "all.csv").output
+    assert "Rated by a model: model-labelled: small" in cli("rubric", "score", "suite", "all.csv").output
 
 
 @pytest.mark.parametrize(

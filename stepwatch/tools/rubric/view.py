@@ -7,7 +7,7 @@ from typing import Any
 from stepwatch.protocols.display import printable
 from stepwatch.tools.rubric.measures import MEASURES, TAXONOMY, Measure
 
-TITLES = {"people": "Rated by people", "model_labelled": "Model-labelled"}
+TITLES = {"people": "Rated by people", "model_labelled": "Rated by a model"}
 ROW = "  {:24}{:22}{:>7}{:>10}{:>7}{:>7}"
 
 
