@@ -61,6 +61,20 @@ def test_evaluate_reads_the_suite_and_finds_its_mistakes(world, cli):
     assert result["figures"]["false"] == 0
 
 
+def test_the_debriefs_rules_read_the_same_mistakes_off_the_segments(world):
+    (task,) = read_suite(simulate(world, 150).folder, unlabelled=False)
+    # A replaced step's segment carries that step's id, so its times show nothing.
+    runs = {n: run for n, run in task.runs.items() if all(flag.kind != "substitution" for flag in run.mistakes)}
+    by_rules = truths_from_labels({name: run.segments for name, run in runs.items()}, task.procedure)
+    assert len(runs) > 90
+    for name, run in runs.items():
+        # A repeat that follows at once may be read as one doing.
+        repeats = {flag for flag in run.mistakes if flag.kind == "insertion" and not flag.step.startswith("@")}
+        assert by_rules[name].mistakes - repeats == run.mistakes - repeats, name
+    for run in task.runs.values():
+        assert all(flag.step in {s.step for s in run.segments} for flag in run.mistakes if flag.kind == "substitution")
+
+
 def test_a_correct_run_is_correct_with_options_repeats_alternatives_and_waits(tmp_path):
     settings = {
         "extra": {"optional": True},

@@ -110,13 +110,7 @@ class Editor:
 
 def _filmable(plan: Plan) -> Plan:
     """No demonstration shows a thing being mended or undone, so the only repair that is left is doing a step anew."""
-
-    def kept(act: Act) -> bool:
-        # Other work and then the right step would be a foreign action, and no longer a replaced step.
-        replaced = act.error is not None and plan.errors[act.error].edit == "replaced"
-        return act.change not in ("fix", "undo") and not (act.change == "redo" and replaced)
-
-    acts = tuple(filter(kept, plan.acts))
+    acts = tuple(act for act in plan.acts if act.change not in ("fix", "undo"))
     redone = {act.error for act in acts if act.change == "redo"}
     errors = (
         replace(error, repair=None if n not in redone else "redo" if error.repair == "undo_and_redo" else error.repair)
