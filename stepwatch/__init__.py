@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from stepwatch.pipelines.comparing import compare
     from stepwatch.pipelines.debriefing import debrief
     from stepwatch.pipelines.following import Follower, run
+    from stepwatch.pipelines.rehearsing import rehearse
     from stepwatch.pipelines.teaching import teach
     from stepwatch.protocols.errors import BrokenRunError, StepwatchError
     from stepwatch.protocols.procedure import read_procedure
@@ -28,6 +29,7 @@ __all__ = [
     "compare",
     "debrief",
     "read_procedure",
+    "rehearse",
     "run",
     "subscribe",
     "teach",
@@ -46,6 +48,7 @@ _HOMES = {
     "compare": "pipelines.comparing",
     "debrief": "pipelines.debriefing",
     "read_procedure": "protocols.procedure",
+    "rehearse": "pipelines.rehearsing",
     "run": "pipelines.following",
     "subscribe": "protocols.wire",
     "teach": "pipelines.teaching",
