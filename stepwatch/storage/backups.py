@@ -10,7 +10,7 @@ from pathlib import Path
 
 from stepwatch.protocols.errors import StationError, StorageError
 from stepwatch.protocols.replacing import replacing
-from stepwatch.storage.database import Database
+from stepwatch.storage.database import Database, folder_error
 from stepwatch.storage.liveness import station_lock, true_status
 from stepwatch.storage.migrations import APPLICATION_ID, schema_version
 from stepwatch.storage.store import Store
@@ -37,6 +37,8 @@ def is_backup(path: Path) -> bool:
 def restore(copy: Path, database: Path) -> Path | None:
     """Gives the new name of the database that was there, which is never deleted."""
     database = database.resolve()
+    if database.is_dir():  # which would be set aside like a database
+        raise folder_error(database)
     if database == copy.resolve():
         raise StorageError(f"{copy}: this is the database itself")
     try:

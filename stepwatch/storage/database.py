@@ -45,6 +45,8 @@ class Database:
                     self.file.touch(mode=0o600, exist_ok=False)  # SQLite gives its -wal and -shm files the same mode
             if not self.file.exists():
                 raise StorageError(f"{path}: no such database; `stepwatch run` makes one")
+            if self.file.is_dir():
+                raise folder_error(path)
             # SQLite would take a file of one byte for an empty database, and overwrite it.
             if not self.file.is_file() or 0 < self.file.stat().st_size < SMALLEST_DATABASE_BYTES:
                 raise StorageError(f"{path}: {NOT_A_DATABASE}")
@@ -144,6 +146,10 @@ class Database:
     def close(self) -> None:
         with self.guarded():
             self._connection.close()
+
+
+def folder_error(path: Path) -> StorageError:
+    return StorageError(f"{path}: it is a folder; a database is a file, such as {path / 'runs.db'}")
 
 
 def may_pass(error: BaseException) -> bool:

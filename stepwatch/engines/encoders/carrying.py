@@ -41,6 +41,8 @@ def is_export(path: Path) -> bool:
 
 def import_models(path: Path) -> Iterator[str]:
     """Yields each model's name once its files are in place. Only files with the pinned checksums are taken."""
+    if not path.is_file():
+        raise EncoderError(f"{path}: {'it is a folder' if path.is_dir() else 'no such file'}")
     try:
         if not is_export(path):
             raise EncoderError(f"{path} was not made by `stepwatch models export`, or it is cut short.")

@@ -21,7 +21,11 @@ Folder = str | os.PathLike[str]
 
 def make_keys(folder: Folder) -> list[Path]:
     """Makes each role's keys and the HTTP token, unless it has a file already. Returns the new files."""
+    if folder == "":  # as from a shell variable that is not set
+        raise WireError("cannot make keys: the folder's name is empty")
     folder = Path(folder)
+    if folder.is_file():
+        raise WireError(f"{folder}: cannot make keys: it is not a folder")
     texts = {"token": f"{secrets.token_urlsafe(32)}\n"} if not os.path.lexists(folder / "token") else {}
     for role in (STATION, LISTENER, COMMANDER):
         if not any(os.path.lexists(folder / f"{role}.{ending}") for ending in ("key", "key_secret")):

@@ -1,4 +1,7 @@
-"""Options that several commands share."""
+"""Options that several commands share.
+
+A path is never checked here. A wrong one is bad input, with exit status 1, and click would call it bad usage, with 2.
+"""
 
 from __future__ import annotations
 
@@ -9,10 +12,13 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from stepwatch.engines.vlm.groundings.names import GROUNDINGS
 from stepwatch.protocols.errors import ProcedureError
 from stepwatch.protocols.report import DEFAULT_BUDGET
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 
 def _default_database() -> Path:
@@ -28,6 +34,15 @@ def _area(context: click.Context, parameter: click.Parameter, text: str) -> list
         raise click.BadParameter("write four shares of the picture, such as 0.25,0.1,0.75,0.9") from None
 
 
+def _seed(context: click.Context, parameter: click.Parameter, seed: int) -> int:
+    return seed if seed >= 0 else seed % 2**64  # NumPy takes no negative one
+
+
+def was_given(name: str) -> bool:
+    """Whether the parameter of this name has a value from the user, and not its default."""
+    return click.get_current_context().get_parameter_source(name) != ParameterSource.DEFAULT
+
+
 def procedure_path(context: click.Context, parameter: click.Parameter, path: str) -> str:
     media_type = mimetypes.guess_type(Path(path).name)[0] or ""
     if media_type.startswith("video/") or path.lower().endswith((".npz", ".model", ".jsonl")):
@@ -39,13 +54,18 @@ procedure_argument = click.argument("procedure", callback=procedure_path)
 
 database_option = click.option(
     "--db",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=Path,
+    metavar="FILE",
     default=_default_database,
     show_default="STEPWATCH_DB, or runs.db in your data folder",
     help="The database of runs.",
 )
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one report a line as JSON, and nothing else.")
+
+seed_option = click.option(
+    "--seed", default=0, callback=_seed, show_default=True, metavar="N", help="The same seed makes the same choices."
+)
 
 encoder_option = click.option("--encoder", metavar="NAME", help="The image encoder, from `stepwatch models`.")
 
@@ -60,6 +80,7 @@ budget_option = click.option(
     type=click.FloatRange(min=0),
     default=DEFAULT_BUDGET,
     show_default=True,
+    metavar="N",
     help="How many false findings a correct run may bring, on average.",
 )
 
@@ -68,7 +89,7 @@ area_option = click.option(
 )
 
 fps_option = click.option(
-    "--fps", type=float, default=4.0, show_default=True, help="Frames looked at each second, now and in runs."
+    "--fps", default=4.0, show_default=True, metavar="N", help="Frames looked at each second, now and in runs."
 )
 
 vlm_model_option = click.option(
@@ -80,6 +101,19 @@ speech_option = click.option(
     is_flag=True,
     help="Use what is said: in a .srt or .vtt file beside the video, or else in its sound.",
 )
+
+
+def json_option_for(what: str) -> Decorator:
+    return click.option("--json", "as_json", is_flag=True, help=f"Print {what} as JSON, and nothing else.")
+
+
+def keys_option(use: str) -> Decorator:
+    return click.option(
+        "--keys", metavar="DIR", envvar="STEPWATCH_KEYS", show_envvar=True, help=f"From `stepwatch keys`. {use}"
+    )
+
+
+client_keys_option = keys_option("Needed if the station has them.")
 
 
 def vlm_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -115,8 +149,15 @@ def teaching_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 def method_options(command: Callable[..., Any]) -> Callable[..., Any]:
     for option in (
-        click.option("--pool", multiple=True, metavar="PROCEDURE", help="Another procedure, for ChronoFix's fallback."),
-        click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help="A setting of the method."),
+        click.option(
+            "--pool",
+            multiple=True,
+            metavar="PROCEDURE",
+            help="Another procedure, for ChronoFix's fallback. May be repeated.",
+        ),
+        click.option(
+            "--set", "settings", multiple=True, metavar="KEY=VALUE", help="A setting of the method. May be repeated."
+        ),
         click.option("--method", type=click.Choice(["stepwatch", "chronofix"]), help="What makes the findings."),
     ):
         command = option(command)

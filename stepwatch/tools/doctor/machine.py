@@ -55,6 +55,8 @@ def database(path: Path) -> Check:
     path = path.absolute()
     if obstacle := _obstacle(path.parent):
         return Check("database", PROBLEM, f"{path}: {obstacle}", "choose another with `--db` or STEPWATCH_DB")
+    if path.is_dir():
+        return Check("database", PROBLEM, f"{path} is a folder", "name a file with `--db` or STEPWATCH_DB")
     if path.exists() and not os.access(path, os.R_OK | os.W_OK):
         return Check(
             "database", PROBLEM, f"{path} cannot be written", f"run `sudo chown $USER {shlex.quote(str(path))}`"

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from stepwatch.pipelines.files import write_whole
-from stepwatch.protocols.errors import StepwatchError
+from stepwatch.pipelines.files import write_whole, writing
 from stepwatch.tools.evaluation.outcome import Outcome
 from stepwatch.tools.evaluation.plots.confusion import draw_confusion
 from stepwatch.tools.evaluation.plots.curves import draw_calibration, draw_tradeoff
@@ -24,7 +22,7 @@ LONGEST_NAME = 50  # characters, which may take four bytes each
 
 def make_folders(out: Path) -> None:
     """Comes before the work, so that a bad path costs no time."""
-    with _writing(out):
+    with writing(f"in {out}"):
         for name in "timelines", "confusion":
             (out / name).mkdir(parents=True, exist_ok=True)
 
@@ -32,7 +30,7 @@ def make_folders(out: Path) -> None:
 def write_results(out: Path, summary: Summary, outcomes: Sequence[Outcome]) -> None:
     timelines = [_picture("timelines", n, f"{o.task.name}-{Path(o.run).stem}") for n, o in enumerate(outcomes, 1)]
     lines = [json.dumps({**_run_result(o), "timeline": name}) for o, name in zip(outcomes, timelines, strict=True)]
-    with _writing(out):
+    with writing(f"in {out}"):
         write_whole(out / "figures.json", f"{json.dumps(summary.to_dict(), indent=2)}\n".encode())
         write_whole(out / "runs.jsonl", "".join(f"{line}\n" for line in lines).encode())
         write_whole(out / "calibration.png", png(draw_calibration, summary))
@@ -62,11 +60,3 @@ def _picture(folder: str, number: int, words: str) -> str:
     """The number keeps apart the names that differ only in what is dropped."""
     safe = re.sub(r"\W+", "-", words)[-LONGEST_NAME:].strip("-")
     return f"{folder}/{number:03}-{safe}.png"
-
-
-@contextmanager
-def _writing(out: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise StepwatchError(f"cannot write in {out}: {error.strerror}") from error

@@ -17,6 +17,8 @@ def spec_of(name: str) -> EncoderSpec:
 
 
 def image_spec_of(name: str) -> images.ImageSpec:
+    if name not in ENCODERS:
+        raise EncoderError(f"Unknown encoder {name!r}. Choose {' or '.join(spec.name for spec in images.SPECS)}.")
     if not isinstance(spec := spec_of(name), images.ImageSpec):
         raise EncoderError(f"{name} is for {spec.purpose}, and reads no images.")
     return spec

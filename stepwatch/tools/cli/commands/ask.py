@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from stepwatch.tools.cli.options import database_option, vlm_model_option
+from stepwatch.tools.cli.options import database_option, json_option_for, vlm_model_option
 
 
 @click.command("ask")
@@ -15,7 +15,7 @@ from stepwatch.tools.cli.options import database_option, vlm_model_option
 @click.argument("question")
 @database_option
 @vlm_model_option
-@click.option("--json", "as_json", is_flag=True, help="Print the reply as JSON, and nothing else.")
+@json_option_for("the reply")
 def command(run: str, question: str, db: Path, vlm_model: str | None, as_json: bool) -> None:
     """Answer a question from a run's debrief and pictures.
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import click
 
-from stepwatch.tools.cli.options import encoder_option, precision_option, vlm_options
+from stepwatch.tools.cli.options import encoder_option, json_option_for, precision_option, vlm_options
 
 
 @click.command("bench")
@@ -15,7 +15,7 @@ from stepwatch.tools.cli.options import encoder_option, precision_option, vlm_op
 @encoder_option
 @precision_option
 @vlm_options
-@click.option("--json", "as_json", is_flag=True, help="Print the times in seconds as JSON, and nothing else.")
+@json_option_for("the times in seconds")
 def command(source: str | None, encoder: str | None, precision: str | None, vlm: bool | str, as_json: bool) -> None:
     """Measure how fast this machine encodes, tracks and debriefs.
 

@@ -11,19 +11,18 @@ MARKER = ".stepwatch-demo"
 
 
 @click.command("demo")
-@click.argument("folder", default="demo", type=click.Path(file_okay=False, path_type=Path))
+@click.argument("folder", default="demo", metavar="[DIR]", type=Path)
 def command(folder: Path) -> None:
-    """Render a synthetic workbench into FOLDER, teach it, and follow a run with a skipped step."""
+    """Render a synthetic workbench into DIR, teach it, and follow a run with a skipped step."""
+    from stepwatch.pipelines.files import writing
     from stepwatch.tools.cli import main
     from stepwatch.tools.demo import write_demo
 
-    try:
+    with writing(f"in {folder}"):
         folder.mkdir(parents=True, exist_ok=True)
         if any(folder.iterdir()) and not (folder / MARKER).exists():
             raise click.ClickException(f"{folder} holds other files, which the demo might replace; name another folder")
         (folder / MARKER).touch()
-    except OSError as error:
-        raise click.ClickException(f"cannot write in {folder}: {error.strerror}") from error
     click.echo(f"Rendering synthetic footage into {folder}")
     write_demo(folder)
     procedure, model = folder / "procedure.yaml", folder / "workbench.model"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from stepwatch.tools.cli.options import database_option
+from stepwatch.tools.cli.options import database_option, json_option_for
 
 COLOURS = {"ok": "green", "note": "yellow", "problem": "red"}
 
@@ -17,7 +17,7 @@ COLOURS = {"ok": "green", "note": "yellow", "problem": "red"}
 @click.argument("camera", required=False)
 @database_option
 @click.option("--build", is_flag=True, help="Build and check the TensorRT engines of the prepared encoders now.")
-@click.option("--json", "as_json", is_flag=True, help="Print the checks as one JSON object.")
+@json_option_for("the checks")
 def command(camera: str | None, db: Path, build: bool, as_json: bool) -> None:
     """Say what this machine has, which path will be used, and what fixes each gap.
 

@@ -7,22 +7,19 @@ from pathlib import Path
 from typing import Any
 
 import click
-from click.core import ParameterSource
 
-from stepwatch.tools.cli.options import teaching_options
+from stepwatch.tools.cli.options import json_option_for, teaching_options, was_given
 
 TEACHING_OPTIONS = "budget", "unlabelled", "area", "fps", "encoder", "states", "grounding"
 
 
 @click.command("evaluate")
-@click.argument("suite", type=click.Path(path_type=Path))
+@click.argument("suite", type=Path)
 @click.option("--model", metavar="MODEL", help="Score this model on every run, and teach nothing.")
 @click.option("--unlabelled", is_flag=True, help="Teach without the demonstrations' step times.")
 @teaching_options
-@click.option(
-    "--out", type=click.Path(path_type=Path), metavar="DIR", help="Write the figures, each run's results and plots."
-)
-@click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON, and nothing else.")
+@click.option("--out", type=Path, metavar="DIR", help="Write the figures, each run's results and plots.")
+@json_option_for("the figures")
 def command(
     suite: Path,
     model: str | None,
@@ -51,7 +48,7 @@ def command(
     from stepwatch.tools.evaluation.trials import Settings, try_suite
 
     for name in TEACHING_OPTIONS:
-        if model is not None and click.get_current_context().get_parameter_source(name) != ParameterSource.DEFAULT:
+        if model is not None and was_given(name):
             raise click.UsageError(f"--{name} is for teaching, and with --model nothing is taught")
     tasks = read_suite(suite, unlabelled=unlabelled)
     taught = read_model(model) if model is not None else None

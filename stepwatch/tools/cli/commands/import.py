@@ -8,14 +8,14 @@ import click
 
 
 @click.command("import")
-@click.argument("file", type=click.Path(path_type=Path))
-@click.option("--out", type=click.Path(path_type=Path), help="Write it to this new file, not to standard output.")
+@click.argument("file", type=Path)
+@click.option("--out", type=Path, metavar="FILE", help="Write it to this new file, not to standard output.")
 def command(file: Path, out: Path | None) -> None:
     """Make a procedure from Markdown, a list, CSV, .xlsx or JSON.
 
     It is written as YAML to edit. Standard error says what was left out and what was proposed.
     """
-    from stepwatch.pipelines.files import check_output, write_whole
+    from stepwatch.pipelines.files import check_output, write_whole, writing
     from stepwatch.protocols.display import printable
     from stepwatch.protocols.errors import StepwatchError
     from stepwatch.protocols.procedure.reader import KINDS, SAVE_AS, import_procedure
@@ -32,10 +32,8 @@ def command(file: Path, out: Path | None) -> None:
         check_output(
             out, [file], "what this import writes", lambda path: path.is_file() and path.read_bytes() == content
         )
-        try:
+        with writing(out):
             write_whole(out, content)
-        except OSError as error:
-            raise StepwatchError(f"cannot write {out}: {error.strerror}") from error
     for line, kind, text in remarks:
         click.echo(printable(f"{file}:{line}: {kind}{':' * (kind == 'note')} {text}"), err=True)
     count = len(procedure.steps)

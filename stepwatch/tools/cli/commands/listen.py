@@ -10,18 +10,23 @@ import click
 
 from stepwatch.protocols import events
 from stepwatch.protocols.display import clock, printable
+from stepwatch.tools.cli.options import client_keys_option, json_option_for
 
 
 @click.command("listen")
 @click.argument("endpoint", required=False)
 @click.option(
-    "--type", "types", multiple=True, type=click.Choice(list(events.EVENT_TYPES)), help="Only this type. Repeatable."
+    "--type",
+    "types",
+    multiple=True,
+    type=click.Choice(list(events.EVENT_TYPES)),
+    help="Only this type. May be repeated.",
 )
-@click.option("--json", "as_json", is_flag=True, help="Print each event whole, as a line of JSON.")
 @click.option("--timeout", type=float, metavar="SECONDS", help="Stop after this long without an event.")
 @click.option("--after", metavar="EPOCH:NUMBER", help="Begin after this event of a station. 0:0 is all that it keeps.")
-@click.option("--keys", metavar="DIR", envvar="STEPWATCH_KEYS", show_envvar=True, help="The folder of CURVE keys.")
+@client_keys_option
 @click.option("--control", metavar="ENDPOINT", help="Where to ask for replays, if not where the station says.")
+@json_option_for("one event a line")
 def command(endpoint: str | None, types: tuple[str, ...], as_json: bool, after: str | None, **options: Any) -> None:
     """Print the events published on ENDPOINT, until Ctrl-C. A station replays those that were missed.
 

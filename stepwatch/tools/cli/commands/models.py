@@ -68,7 +68,7 @@ def remove(name: str) -> None:
 
 
 @command.command("export")
-@click.argument("file", type=click.Path(path_type=Path))
+@click.argument("file", type=Path)
 @click.argument("names", metavar="[NAME]...", nargs=-1, type=ENCODER_NAME)
 def export(file: Path, names: tuple[str, ...]) -> None:
     """Pack encoders into FILE, for a machine with no network.
@@ -76,16 +76,17 @@ def export(file: Path, names: tuple[str, ...]) -> None:
     Without a NAME, packs those that are prepared.
     """
     from stepwatch.engines.encoders.carrying import export_models, is_export
-    from stepwatch.pipelines.files import check_output
+    from stepwatch.pipelines.files import check_output, writing
 
     if not (chosen := list(dict.fromkeys(names or filter(encoders.is_prepared, encoders.ENCODERS)))):
         raise click.ClickException("no encoder is prepared; name those to pack")
-    export_models(chosen, check_output(file, [], "an archive of models", is_export))
+    with writing(file):
+        export_models(chosen, check_output(file, [], "an archive of models", is_export))
     click.echo(f"Packed {', '.join(chosen)} into {click.format_filename(file)}.")
 
 
 @command.command("import")
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("file", type=Path)
 def import_(file: Path) -> None:
     """Prepare the encoders that `models export` packed into FILE."""
     from stepwatch.engines.encoders.carrying import import_models

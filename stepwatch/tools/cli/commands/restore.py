@@ -10,7 +10,7 @@ from stepwatch.tools.cli.options import database_option
 
 
 @click.command("restore")
-@click.argument("file", type=click.Path(path_type=Path))
+@click.argument("file", type=Path)
 @database_option
 def command(file: Path, db: Path) -> None:
     """Put the backup FILE in the database's place.

@@ -12,6 +12,7 @@ from stepwatch.protocols.errors import BrokenRunError, ModelError, SourceError
 from stepwatch.tools.cli.options import (
     database_option,
     json_option,
+    keys_option,
     method_options,
     precision_option,
     procedure_argument,
@@ -26,7 +27,7 @@ from stepwatch.tools.cli.options import (
 @click.option("--model", metavar="MODEL", help="From `stepwatch teach`. Without it, only the steps' text is used.")
 @database_option
 @click.option("--publish", metavar="ENDPOINT", help="Publish events over ZeroMQ. A bare port is on this machine only.")
-@click.option("--keys", metavar="DIR", help="From `stepwatch keys`. Publishing to other machines needs them.")
+@keys_option("Needed to publish to other machines.")
 @click.option("--events", metavar="FILE", help="Write every event to this file as a JSON line.")
 @click.option("--realtime", is_flag=True, help="Pace a file like a camera.")
 @click.option(
@@ -35,7 +36,10 @@ from stepwatch.tools.cli.options import (
 @speech_option
 @vlm_options
 @click.option(
-    "--budget", type=click.FloatRange(min=0), help="For text traces: the false findings that a correct run may bring."
+    "--budget",
+    type=click.FloatRange(min=0),
+    metavar="N",
+    help="For text traces: the false findings that a correct run may bring.",
 )
 @method_options
 @precision_option
