@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from stepwatch.engines.comparing import MOST_RUNS
 from stepwatch.engines.comparing.results import Comparison, LookSource, Words
 from stepwatch.engines.comparing.take import Take
+from stepwatch.pipelines.usual import usual_of
 from stepwatch.protocols.errors import ComparisonError
 from stepwatch.storage import Store, default_database
 from stepwatch.storage.reports import procedure_of
@@ -79,15 +80,12 @@ def _words_of(store: Store, comparison: Comparison, vlm: bool | str, progress: P
 
 def _take(store: Store, run: str, letter: str) -> Take:
     report, review = store.report(run), review_of(store, run)
-    accepted = [
-        replace(each, confidence=1.0) for each in report.findings + report.unsure if review.of(each) == "accepted"
-    ]
     return Take(
         letter=letter,
         report=report,
         procedure=procedure_of(store.database, run),
         segments=review.mending.segments if review.mending else report.segments,
-        mistakes=accepted + [each for each in report.findings if not review.of(each)],
+        mistakes=review.standing(report),
         doubt=None if review.mending or report.verdict != "inconclusive" else report.reason or "It is inconclusive.",
         keyframes=store.keyframe_times(run),
     )
@@ -100,25 +98,13 @@ def _with_looks(store: Store, takes: list[Take]) -> tuple[list[Take], LookSource
     database = store.database
     runs = {each: each.report.run for each in takes if not each.doubt}
     models = {run_row(database, run)["model_hash"] for run in runs.values()}
+    sights = {usual_of(store, run).sight for run in runs.values()}
     source: LookSource = "embeddings"
     looks = {each: mean_embeddings(database, run, each.visits) for each, run in runs.items()}
     widths = {len(vector) for its_looks in looks.values() for vector in its_looks.values()}
-    if not (all(looks.values()) and len(widths) == 1 and _see_alike(store, models)):
+    if not (all(looks.values()) and len(widths) == 1 and len(sights) == 1):
         worded = any(database.rows(WORDED, run) for run in runs.values())
         if len(models) != 1 or worded:
             return takes, None
         source, looks = "scores", {each: mean_scores(database, run, each.visits) for each, run in runs.items()}
     return [replace(each, looks=looks.get(each, {})) for each in takes], source
-
-
-def _see_alike(store: Store, models: set[str]) -> bool:
-    if len(models) == 1:
-        return True
-    from stepwatch.engines.model_file import model_from_bytes
-
-    sights = set()
-    for digest in models:
-        (row,) = store.database.rows("SELECT content FROM models WHERE hash = ?", digest)
-        sight = getattr(model_from_bytes(row["content"], "a run's model"), "sight", None)
-        sights.add(sight and replace(sight, brightness=0.0, contrast=0.0))
-    return len(sights) == 1

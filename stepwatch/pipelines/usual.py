@@ -22,14 +22,11 @@ class Usual(NamedTuple):
     demonstrations: int
     seconds: dict[str, float]  # for one visit, by step id; a step that no demonstration showed is left out
     pictures: dict[str, bytes]  # JPEG, by step id
+    sight: tuple[object, ...] = ()  # embeddings can be compared where this is the same
 
 
 _remembered: dict[str, Usual] = {}  # by the model's hash, since a model is megabytes and many runs share it
 _lock = threading.Lock()
-
-
-def usual_seconds(store: Store, run: str) -> dict[str, float]:
-    return dict(usual_of(store, run).seconds)
 
 
 def usual_of(store: Store, run: str) -> Usual:
@@ -57,6 +54,8 @@ def _read(content: bytes) -> Usual:
         medium: Medium = "text" if "scorer" not in fields else "video" if fields["sight"] else "features"
         stored = {step: tensors.get(f"pictures.steps.{step}") for step in fields["taught_texts"]}
         pictures = {step: bytes(tensor["data"]) for step, tensor in stored.items() if tensor}
-        return Usual(medium, fields["habits"]["demonstrations"], seconds, pictures)
+        sight = fields.get("sight")
+        seen = (sight["encoder"], sight["checkpoint"], sight["preprocessing"], *sight["area"]) if sight else ()
+        return Usual(medium, fields["habits"]["demonstrations"], seconds, pictures, seen)
     except (SafetensorError, KeyError, TypeError, ValueError):  # the report is worth showing without it
-        return Usual("unknown", 0, {}, {})
+        return Usual("unknown", 0, {}, {}, (hash(content),))

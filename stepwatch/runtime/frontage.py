@@ -95,7 +95,7 @@ class Link:
         return [setup.graph.procedure for setup in self._camera(camera).bench.repertoire.setups.values()]
 
     def last_run(self, camera: str) -> LastRun | None:
-        return self._last_runs.of.get(camera)
+        return self._last_runs.of(camera)
 
     def picture(self, camera: str) -> np.ndarray | None:
         return self._camera(camera).picture()

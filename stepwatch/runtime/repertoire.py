@@ -46,10 +46,10 @@ FOR_TEACHING = Form(2 * DEFAULT_FPS, 1280)
 class Repertoire:
     """Making it reads and checks the camera's files. It opens no camera and loads no encoder."""
 
-    def __init__(self, name: str, config: CameraConfig, precision: str | None, least_side: int = 1) -> None:
+    def __init__(self, name: str, config: CameraConfig, precision: str | None) -> None:
         self.setups: dict[str, Setup] = {}  # by the procedure's name
         self.model_times: dict[str, float] = {}  # when each one's file was written
-        self._config, self._precision, self._least_side = config, precision, least_side
+        self._config, self._precision = config, precision
         with blaming(f"cameras.{name}.source"):
             self.features = _features_of(config.source)
         for number, taught in enumerate(config.taught, 1):
@@ -113,7 +113,7 @@ class Repertoire:
                 self._eyes.setdefault(setup.eye.sight(), (setup.eye, []))[1].append(name)
         self.form = FOR_TEACHING
         if self.setups:
-            side = max([self._least_side, *(eye.frame_side for eye, _ in self._eyes.values())])
+            side = max((eye.frame_side for eye, _ in self._eyes.values()), default=1)
             self.form = Form(1 / min(setup.interval for setup in self.setups.values()), side)
 
 

@@ -37,7 +37,6 @@ from stepwatch.storage import Store
 from stepwatch.storage.liveness import station_lock
 
 WATCH_SECONDS = 0.25
-PICTURE_SIDE = 640  # pixels, at the least, for the live page
 
 log = logging.getLogger(__name__)
 
@@ -47,8 +46,7 @@ class Station:
 
     def __init__(self, config: StationConfig) -> None:
         self.config = config
-        side = PICTURE_SIDE if config.listen.web else 1
-        self.repertoires = {name: Repertoire(name, own, config.precision, side) for name, own in config.cameras.items()}
+        self.repertoires = {name: Repertoire(name, own, config.precision) for name, own in config.cameras.items()}
         for key in "publish", "control":
             with blaming(f"listen.{key}"):
                 require_keys(getattr(config.listen, key), config.listen.keys)
@@ -157,7 +155,8 @@ class Station:
         benches = {name: camera.bench for name, camera in self._cameras.items()}
         self._control = Control(benches, store, self._spool.store, self._debriefs.wake)
         switching, last_runs = Switching(store, benches), LastRuns(store, benches, self._in_shadow)
-        self._loops = [self._upkeep, herald, self._debriefs, self._spool, switching, *self._cameras.values()]
+        self._loops = [self._upkeep, herald, self._debriefs, self._spool, switching, last_runs]
+        self._loops += self._cameras.values()
         self.link = Link(board, self._control, self._cameras, switching, last_runs)
 
         self._others = [stack.enter_context(board)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal
 
 from stepwatch.protocols.report import Finding, Report, Segment
@@ -42,6 +42,12 @@ class Review:
 
     def of(self, finding: Finding) -> Choice | None:
         return decided.decision if (decided := self.decisions.get(finding.id)) else None
+
+    def standing(self, report: Report) -> list[Finding]:
+        """The run's mistakes: what was accepted, as certain, and then the findings that have no decision."""
+        accepted = [each for each in (*report.findings, *report.unsure) if self.of(each) == "accepted"]
+        undecided = [each for each in report.findings if not self.of(each)]
+        return [replace(each, confidence=1.0) for each in accepted] + undecided
 
     def outcome(self, report: Report) -> Outcome | None:
         """`upheld` once anything is accepted, even what was unsure, and `cleared` once every finding is dismissed."""

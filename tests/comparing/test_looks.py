@@ -1,5 +1,7 @@
 """Runs that are really followed, on made-up embeddings, so that their looks come from what a run stores."""
 
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -89,3 +91,13 @@ def test_looks_are_compared_across_models_only_of_one_work_area(world, store):
     comparison = compare_stored(store, [one, moved])
     assert comparison.look_from is None
     assert comparison.notes[0].startswith("Looks were not compared.")
+
+
+def test_comparing_runs_of_different_models_loads_no_compiler(world, store):
+    """It would take seconds of a page's answer."""
+    retaught = replace(world.setup.model, taught_texts={})
+    runs = follow(world, store, 1), follow(world, store, 2, setup=replace(world.setup, model=retaught))
+    assert len(store.database.rows("SELECT hash FROM models")) == 2
+    code = """import sys, stepwatch
+print(stepwatch.compare(sys.argv[2:], db=sys.argv[1]).look_from, "numba" in sys.modules)"""
+    assert subprocess.check_output([sys.executable, "-c", code, store.path, *runs], text=True) == "embeddings False\n"

@@ -132,7 +132,7 @@ def test_a_bare_camera_records_and_then_follows_switches_of_rate_area_and_encode
         gives((720, 1280, 3))
         site.switch_on(sighted.procedure, sighted.model.read_bytes())
         link.reload_procedures()
-        gives((360, 640, 3))
+        gives((252, 448, 3))  # as in teaching, whether or not there are pages
         wait_until(lambda: site.camera()["frames"])
         site.control.start()
         with pytest.raises(StationError, match="a run is under way"):
@@ -147,7 +147,7 @@ def test_a_bare_camera_records_and_then_follows_switches_of_rate_area_and_encode
             link.start_recording("main", tmp_path / "other.mp4")
         wait_until(lambda: station._cameras["main"].recorder.filming.seconds > 1)
         monkeypatch.setattr(filming, "LONGEST_SECONDS", 1)  # nobody stops it
-        gives((360, 640, 3))
+        gives((252, 448, 3))
         seconds = link.stop_recording("main")
         with pytest.raises(StationError, match="is not recording"):
             link.stop_recording("main")

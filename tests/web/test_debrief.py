@@ -10,7 +10,7 @@ from stepwatch.engines.model_file import model_from_bytes, model_to_bytes
 from stepwatch.pipelines.methods import Method
 from stepwatch.pipelines.reviewing import decide
 from stepwatch.pipelines.setup import Setup
-from stepwatch.pipelines.usual import usual_of, usual_seconds
+from stepwatch.pipelines.usual import usual_of
 from stepwatch.protocols.line import Line
 from stepwatch.protocols.procedure import Procedure, Step
 from stepwatch.protocols.report import Check, Difference, Gap, Segment, StateSpan
@@ -39,7 +39,7 @@ def test_a_followed_run_is_debriefed_against_its_procedure(page, site, store, wo
     expect(page.get_by_label("Verdict")).to_contain_text(re.compile('Deviated.*"Do fill" was skipped', re.DOTALL))
     assert states(page) == ["Done", "Skipped", "Done"]
     expect(page.locator("#findings")).to_contain_text("followed from features")
-    expect(page.locator("#times tbody tr").first).to_contain_text(f"{usual_seconds(store, run)['open']:.1f} s")
+    expect(page.locator("#times tbody tr").first).to_contain_text(f"{usual_of(store, run).seconds['open']:.1f} s")
     assert site.get(f"/api/runs/{run}").json()["report"] == store.report(run).to_dict()
     assert site.get(f"/api/runs/{run}/video").status_code == 404
 
@@ -51,7 +51,7 @@ def test_what_is_usual_is_read_as_the_model_holds_it(store, world):
     assert (usual.medium, usual.demonstrations, usual.pictures) == ("video", 3, model.pictures.steps)
     setup = Setup.for_traces(stepwatch.read_procedure(world.procedure), Method.named(None, (), ()), 0.5)
     add_run(store, "text", model=model_to_bytes(setup.model))
-    assert usual_of(store, "text") == ("text", 0, {}, {})
+    assert usual_of(store, "text") == ("text", 0, {}, {}, ())
 
 
 def test_a_keyframe_stands_beside_the_demonstrations_or_the_page_says_why_not(page, site, store, world):

@@ -83,3 +83,15 @@ def test_other_machines_need_keys_and_keys_keep_local_users_out_too(cli, tmp_pat
 
 def test_a_port_in_use_is_named(cli, client):
     assert "already in use" in refusal(cli("ui", "--db", "runs.db", "--listen", client.base_url.port))
+
+
+def test_the_description_tells_of_refusals_and_the_token_as_they_are(serve, tmp_path):
+    client = serve(tmp_path / "runs.db", TOKEN)
+    client.headers["Authorization"] = f"Bearer {TOKEN.decode()}"
+    for path, methods in client.get("/api/openapi.json").json()["paths"].items():
+        for operation in methods.values():
+            assert [list(operation["responses"][key]["content"]) for key in ("4XX", "503")] == [
+                ["application/json"]
+            ] * 2
+            assert operation["security"] == [{"HTTPBearer": []}] + [{}] * (path == "/api/session")
+    assert "GET" in client.patch("/api/runs").headers["Allow"]

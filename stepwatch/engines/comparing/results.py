@@ -38,6 +38,13 @@ class ComparedRun:
     segments: list[Segment]
     differences: list[Departure]
 
+    @property
+    def overruled(self) -> Literal["cleared in review", "mistake found in review"] | None:
+        """What to say in place of the verdict, where a review has left that untrue."""
+        if any(each.mistake for each in self.differences):
+            return "mistake found in review" if self.verdict == "conforms" else None
+        return "cleared in review" if self.verdict == "deviated" else None
+
 
 @dataclass(frozen=True, kw_only=True)
 class Cell:

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
-from fastapi import FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
+from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
-from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from stepwatch.protocols.errors import NotFoundError, StationError, StepwatchError
@@ -20,15 +21,21 @@ from stepwatch.runtime.web import compare, debrief, general, history, live, teac
 from stepwatch.runtime.web.guard import Guard
 from stepwatch.runtime.web.link import StationLink
 from stepwatch.runtime.web.pages import page
-from stepwatch.runtime.web.site import Site
+from stepwatch.runtime.web.site import Site, inode_of
 from stepwatch.storage import Store
 from stepwatch.storage.database import may_pass
 
 SECTIONS = live, debrief, history, compare, teach, general
-
-
-class Refusal(BaseModel):
-    error: str
+# Spelled out, since FastAPI would give a model the media type of each route's own answer, such as a picture's.
+REFUSAL = {
+    "application/json": {
+        "schema": {"type": "object", "properties": {"error": {"type": "string"}}, "required": ["error"]}
+    }
+}
+REFUSALS: dict[int | str, dict[str, Any]] = {
+    "4XX": {"description": "It was refused, and nothing was changed", "content": REFUSAL},
+    503: {"description": "The database is locked or read-only, or its disk is full", "content": REFUSAL},
+}
 
 
 @contextmanager
@@ -40,7 +47,8 @@ def serving(
     station: StationLink | None = None,
     vlm: bool | str = False,
 ) -> Iterator[HttpServer]:
-    with Store(database) as store:
+    # One that is there may be a backup or a read-only archive, and is opened as `stepwatch report` would.
+    with Store(database, create=not (database.is_file() and database.stat().st_size)) as store:
         site = Site(store, station, vlm)
         with closing(site.tasks), HttpServer(Guard(build_app(site, token), token), listen) as server:
             yield server
@@ -56,10 +64,10 @@ def build_app(site: Site, token: bytes | None) -> FastAPI:
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.site, app.state.token = site, token
+    app.state.site, app.state.token, app.state.inode = site, token, inode_of(site.store)
+    described = [Depends(HTTPBearer(auto_error=False))] if token else []  # it is the guard that asks for it
     for section in SECTIONS:
-        refused = {"model": Refusal, "description": "It was refused, and nothing was changed"}
-        app.include_router(section.api, prefix="/api", responses={"4XX": refused})
+        app.include_router(section.api, prefix="/api", responses=REFUSALS, dependencies=described)
         app.include_router(section.pages, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     for kind in StepwatchError, HTTPException, RequestValidationError:
@@ -71,7 +79,7 @@ def _refusal(request: Request, error: Exception) -> Response:
     status, sentence = _explained(error)
     sentence = sentence.removeprefix(f"{request.app.state.site.store.path}: ").encode(errors="replace").decode()
     if request.url.path.startswith("/api/"):
-        return JSONResponse({"error": sentence}, status)
+        return JSONResponse({"error": sentence}, status, getattr(error, "headers", None))
     return page(request.app.state.site, "error.html", status=status, sentence=sentence)
 
 

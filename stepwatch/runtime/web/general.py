@@ -39,7 +39,7 @@ def reference_page(site: TheSite, request: Request) -> Response:
     return page(site, "reference.html", sections=sections)
 
 
-@api.post("/session", status_code=204)
+@api.post("/session", status_code=204, openapi_extra={"security": [{}]})
 def sign_in(request: Request, response: Response, token: Annotated[str, Body(embed=True)]) -> None:
     """Gives a browser a cookie for the station's token."""
     if wanted := request.app.state.token:

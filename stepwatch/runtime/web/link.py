@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -12,6 +12,7 @@ from stepwatch.protocols.commands import Command
 from stepwatch.protocols.events import Event, Snapshot
 from stepwatch.protocols.procedure import Procedure
 from stepwatch.protocols.report import Verdict
+from stepwatch.storage.reviews import Outcome
 
 if TYPE_CHECKING:
     import numpy as np
@@ -22,11 +23,8 @@ class LastRun:
     run: str
     shadow: bool  # it ended in shadow, so no verdict will come
     verdict: Verdict | None = None  # until it is debriefed
-    sentences: list[str] = field(default_factory=list)  # its findings, or why it is inconclusive
-
-    def having(self, report: dict[str, Any]) -> LastRun:
-        found = [finding["explanation"] for finding in report["findings"] if not finding["corrected"]]
-        return replace(self, verdict=report["verdict"], sentences=found or list(filter(None, [report["reason"]])))
+    after_review: Outcome | None = None
+    sentences: list[str] = field(default_factory=list)  # the mistakes that stand, or why it is inconclusive
 
 
 class StationLink(Protocol):

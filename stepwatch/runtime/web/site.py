@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Annotated
 
@@ -27,7 +28,17 @@ class Site:
 
 
 async def _site(request: Request) -> Site:
-    return request.app.state.site
+    site: Site = request.app.state.site
+    # `restore` knows of a station and refuses, but not of `ui`, whose reviews would go to the file that was set aside.
+    if site.station is None and inode_of(site.store) != request.app.state.inode:
+        raise StationError("the database has been restored, moved or deleted; start `stepwatch ui` again")
+    return site
+
+
+def inode_of(store: Store) -> int | None:
+    with suppress(OSError):
+        return store.database.file.stat().st_ino
+    return None
 
 
 TheSite = Annotated[Site, Depends(_site)]

@@ -49,7 +49,7 @@ def _grid(rows: Iterable[list[Text]]) -> Table:
 
 
 def _run(run: ComparedRun) -> list[Text]:
-    verdict = plain(run.verdict, VERDICT_COLOURS[run.verdict])
+    verdict = plain(run.overruled, "bold") if run.overruled else plain(run.verdict, VERDICT_COLOURS[run.verdict])
     return [plain(run.letter, "bold"), plain(run.run), plain(clock(run.duration)), verdict, plain(run.source, "dim")]
 
 

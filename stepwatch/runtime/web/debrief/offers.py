@@ -22,7 +22,7 @@ class Offers:
     why_not_a_demonstration: str | None
     queued: bool  # a station has a debrief of it still to do
     run_before: str | None  # of the same procedure
-    conforming_run_before: str | None
+    conforming_run_before: str | None  # as the review left it
 
 
 def offers_for(store: Store, account: Account) -> Offers:
@@ -35,8 +35,9 @@ def offers_for(store: Store, account: Account) -> Offers:
         why_no_video = str(error)
     stored = run_row(database, run)
     earlier = database.rows(
-        """SELECT id, (SELECT verdict FROM reports WHERE run = runs.id ORDER BY revision DESC LIMIT 1) AS verdict
-        FROM runs WHERE number < ? AND +procedure_hash = ? AND +status != 'running' ORDER BY number DESC LIMIT ?""",
+        """SELECT id, runs.status = 'finished' AND verdict != 'inconclusive' AND NOT mistakes AS good
+        FROM runs CROSS JOIN summaries USING (number)
+        WHERE number < ? AND +procedure_hash = ? AND +runs.status != 'running' ORDER BY number DESC LIMIT ?""",
         *(stored["number"], stored["procedure_hash"], RUNS_SEARCHED),
     )
     return Offers(
@@ -45,7 +46,7 @@ def offers_for(store: Store, account: Account) -> Offers:
         why_not_a_demonstration=_why_not_a_demonstration(store, account),
         queued=bool(database.rows("SELECT 1 FROM jobs WHERE run = ?", run)),
         run_before=next((row["id"] for row in earlier), None),
-        conforming_run_before=next((row["id"] for row in earlier if row["verdict"] == "conforms"), None),
+        conforming_run_before=next((row["id"] for row in earlier if row["good"]), None),
     )
 
 

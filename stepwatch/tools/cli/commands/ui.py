@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import signal
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -29,6 +30,7 @@ def command(db: Path, listen: str, keys: Path | None, vlm: bool | str) -> None:
     from stepwatch.runtime.web.app import serving
 
     log_to_stderr()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), serving(db, listen, token_for(listen, keys, here_too=True), vlm=vlm) as server:
         click.echo(f"Open {server.address} in a browser. Ctrl-C stops it.")
         threading.Event().wait()

@@ -1,7 +1,7 @@
 // Draws a view. Only what has changed is touched, so that the keyboard keeps its place and nothing is read out twice.
 
 import { element, path } from "../site.js";
-import { minutes, NOTICES, situation, STEP_STATES, VERDICTS } from "./words.js";
+import { minutes, NOTICES, situation, STEP_STATES, verdictOf } from "./words.js";
 
 const MOST_NEXT = 3;
 const MOST_SENTENCES = 3;
@@ -96,9 +96,10 @@ function drawSteps(steps, running, following, makeButton) {
 function drawLastRun(last, running) {
   part("last").hidden = !last;
   if (!last) return;
-  const [tone, words] = VERDICTS[last.verdict] ?? ["plain", last.shadow ? "Not shown in shadow mode" : "Being debriefed"];
+  const [tone, words] = verdictOf(last);
   part("last").className = `card last ${tone} ${running ? "brief" : ""}`;
   write(part("verdict"), words);
+  part("debrief").hidden = last.shadow;
   part("debrief").setAttribute("href", path`/runs/${last.run}`);
   // During a run they could be taken for its own warnings.
   fill(part("sentences"), running ? [] : firstOf(last.sentences, MOST_SENTENCES), (text) => element("li", { class: "sentence" }, text));

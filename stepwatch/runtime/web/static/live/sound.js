@@ -1,6 +1,6 @@
 // Tones and speech. Only a voice of this device is used, since any other would send the words to a server.
 
-import { VERDICTS } from "./words.js";
+import { verdictOf } from "./words.js";
 
 const REMEMBERED = "stepwatch-sound";
 const TUNES = { warning: [880, 660, 880, 660], notice: [660, 660], good: [523, 784] }; // in hertz
@@ -57,8 +57,8 @@ export function announceChanges(before, view) {
     else announce(state === "raised" ? "warning" : "notice", sentence);
   }
   if (last?.verdict && (last.run !== earlier?.run || last.verdict !== earlier.verdict)) {
-    const tune = { conforms: "good", deviated: "warning" }[last.verdict] ?? "notice";
-    announce(tune, `Last run: ${VERDICTS[last.verdict][1]}.`);
+    const [tone, words] = verdictOf(last);
+    announce({ good: "good", bad: "warning" }[tone] ?? "notice", `Last run: ${words}.`);
   }
   if (view.state === "lost" && before.state !== "lost") announce("notice", "The camera is lost.");
   const silent = !globalThis.speechSynthesis?.speaking;

@@ -1,6 +1,6 @@
 // What the live page says. Each state has words of its own, so that colour is never the only difference.
 
-export const VERDICTS = { conforms: ["good", "Conforms"], deviated: ["bad", "Deviated"], inconclusive: ["doubt", "Inconclusive"] };
+const VERDICTS = { conforms: ["good", "Conforms"], deviated: ["bad", "Deviated"], inconclusive: ["doubt", "Inconclusive"] };
 export const NOTICES = {
   raised: ["bad", "Warning"],
   reminder: ["doubt", "Reminder"],
@@ -41,6 +41,13 @@ export function situation(view) {
   if (place >= 0) return { ...running, eyebrow: `Now · step ${place + 1} of ${view.steps.length}`, headline: view.steps[place].text };
   const headline = view.steps.every((step) => step.done) ? "Every step is done" : "No step under way";
   return { ...running, eyebrow: "Now", headline, quiet: true };
+}
+
+/** A tone and words for the last run, as the review has left it. */
+export function verdictOf({ verdict, after_review: review, shadow }) {
+  if (review === "cleared" && verdict === "deviated") return ["good", "Cleared in review"];
+  if (review === "upheld" && verdict !== "deviated") return ["bad", "Mistake found in review"];
+  return VERDICTS[verdict] ?? ["plain", shadow ? "Not shown in shadow mode" : "Being debriefed"];
 }
 
 export const minutes = (seconds) => `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
