@@ -29,6 +29,7 @@ class Cue(NamedTuple):
 class Listener:
     def __init__(self, graph: StepGraph, typical_seconds: float) -> None:
         self._graph, self.reach = graph, max(REACH * typical_seconds, SHORTEST)
+        self._latest: dict[Line, list[Cue]] = {}  # so that the lines of a sample are read only once
 
     @cached_property
     def _talk(self) -> Talk:
@@ -49,10 +50,14 @@ class Listener:
         """Equipment says that a step is under way for `reach` seconds from `start`."""
         return Cue(start, start + self.reach, SIGNALLED * (np.array(self._graph.ids) == step))
 
-    def live_cues(self, lines: Iterable[Line], now: float) -> Iterator[Cue]:
+    def is_about_a_step(self, line: Line) -> bool:
+        return any(self._latest[line] if line in self._latest else self.cues([line]))
+
+    def live_cues(self, lines: Sequence[Line], now: float) -> Iterator[Cue]:
         """Words arrive after their time, so what they say of the present or the future counts from `now` on."""
+        self._latest = {line: list(self.cues([line])) for line in lines}
         for line in lines:
-            for cue in self.cues([line]):
+            for cue in self._latest[line]:
                 if cue.start >= line.start and now - cue.end < self.reach:
                     yield Cue(now, max(cue.end, now + SHORTEST), cue.nats)
 

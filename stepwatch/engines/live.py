@@ -49,7 +49,7 @@ class Live:
 
     def worth_keeping(self, lines: Sequence[Line]) -> Sequence[Line]:
         """Chatter is not stored, unless ChronoFix is to read every word."""
-        return lines if self._model.chronofix else [line for line in lines if any(self._listener.cues([line]))]
+        return lines if self._model.chronofix else list(filter(self._listener.is_about_a_step, lines))
 
     @property
     def confirmed(self) -> Set[str]:

@@ -20,8 +20,9 @@ from stepwatch.protocols.line import Line
 from stepwatch.protocols.report import Report, Status
 from stepwatch.storage import Store
 from stepwatch.storage.answers import add_answer
-from stepwatch.storage.marks import Ending, add_ending, add_labels, add_mark
+from stepwatch.storage.marks import add_ending, add_labels, add_mark
 from stepwatch.storage.retention import video_file
+from stepwatch.storage.runs import Ending
 from stepwatch.storage.states import add_state_scores
 
 

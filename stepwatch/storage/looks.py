@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import json
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from stepwatch.storage.database import Database
-from stepwatch.storage.runs import run_row
+from stepwatch.storage.runs import run_row, stored_ending
 
 if TYPE_CHECKING:
     import numpy as np
@@ -70,10 +71,9 @@ def load_looks(store: Store, run: str) -> tuple[NDArray[np.float64], NDArray[np.
     import numpy as np
 
     rows = store.database.rows("SELECT times, vectors FROM looks WHERE run = ? ORDER BY t", run)
-    (ending,) = store.database.rows("SELECT coalesce(min(t), 9e999) AS t FROM endings WHERE run = ?", run)
     times = np.frombuffer(b"".join(row["times"] for row in rows), TIME_DTYPE)
     vectors = np.frombuffer(b"".join(row["vectors"] for row in rows), VECTOR_DTYPE)
-    own = times <= ending["t"]
+    own = times <= stored_ending(store.database, run).t
     return times[own], vectors.reshape(len(times), len(vectors) // max(len(times), 1))[own]
 
 
@@ -85,6 +85,21 @@ def whole_model(store: Store, run: str) -> bytes:
         run_row(store.database, run)["model_hash"],
     )
     return row["content"]
+
+
+def name_when_held(run: str) -> str:
+    """What a model and a lesson call the demonstration that was made from a run."""
+    return f"run {run}"
+
+
+def runs_whose_model_holds(store: Store, name: str) -> list[str]:
+    """By a search of the models' bytes, in which a demonstration's name stands as JSON."""
+    rows = store.database.rows(
+        """SELECT id FROM runs WHERE model_hash IN (SELECT hash FROM whole_models WHERE instr(content, ?))
+        ORDER BY number""",
+        json.dumps(name).encode(),
+    )
+    return [row["id"] for row in rows]
 
 
 def station_look_bytes(database: Database) -> float:

@@ -2,22 +2,16 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from stepwatch.protocols.advice import Mark, MarkKind
 from stepwatch.protocols.errors import StorageError
 from stepwatch.storage.retention import refuse_if_pruned
-from stepwatch.storage.runs import run_row
+from stepwatch.storage.runs import Ending, run_row, stored_ending
 
 if TYPE_CHECKING:
     from stepwatch.storage.store import Store
-
-
-class Ending(NamedTuple):
-    t: float = math.inf  # what was stored after it belongs to the next run
-    doubt: str | None = None  # why nothing can be held against the run
 
 
 def add_mark(store: Store, run: str, mark: Mark) -> None:
@@ -56,5 +50,4 @@ def add_ending(store: Store, run: str, ending: Ending) -> None:
 
 
 def ending_of(store: Store, run: str) -> Ending:
-    rows = store.database.rows("SELECT t, doubt FROM endings WHERE run = ?", run)
-    return Ending(**rows[0]) if rows else Ending()
+    return stored_ending(store.database, run)

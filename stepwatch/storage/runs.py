@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -46,6 +47,11 @@ class StoredRun:
     embeddings: NDArray[np.float32] | None  # [T, D]
     lines: list[Line]
     confirmed: frozenset[str]
+
+
+class Ending(NamedTuple):
+    t: float = math.inf  # what was stored after it belongs to the next run
+    doubt: str | None = None  # why nothing can be held against the run
 
 
 class WholeModel(NamedTuple):
@@ -114,6 +120,19 @@ def _no_such_run(database: Database, run: str) -> StorageError:
     return NotFoundError(f"{database.path}: no run {run!r}; `stepwatch report` lists them")
 
 
+def stored_ending(database: Database, run: str) -> Ending:
+    rows = database.rows("SELECT t, doubt FROM endings WHERE run = ? ORDER BY t LIMIT 1", run)
+    return Ending(**rows[0]) if rows else Ending()
+
+
+def matrix_of(rows: Sequence[Row], column: str) -> NDArray[np.float32]:
+    """[T, K] from a column of blobs of one length; [0, 0] with no rows."""
+    import numpy as np
+
+    numbers = np.frombuffer(bytearray().join(row[column] for row in rows), BLOB_DTYPE)
+    return numbers.reshape(len(rows), len(numbers) // max(len(rows), 1))
+
+
 def load_run(database: Database, run: str) -> StoredRun:
     """Without what was stored after its ending, which belongs to the next run."""
     import numpy as np
@@ -122,16 +141,11 @@ def load_run(database: Database, run: str) -> StoredRun:
     row = run_row(database, run)  # after the status, so that an ended run comes with its last duration
     (procedure,) = database.rows("SELECT definition FROM procedures WHERE hash = ?", row["procedure_hash"])
     (model,) = database.rows("SELECT content FROM models WHERE hash = ?", row["model_hash"])
-    (ending,) = database.rows("SELECT coalesce(min(t), 9e999) AS t FROM endings WHERE run = ?", run)
-    evidence = database.rows("SELECT * FROM evidence WHERE run = ? AND t <= ? ORDER BY t, id", run, ending["t"])
+    until = stored_ending(database, run).t
+    evidence = database.rows("SELECT * FROM evidence WHERE run = ? AND t <= ? ORDER BY t, id", run, until)
     if len({len(seen["scores"]) for seen in evidence}) > 1:
         raise StorageError(f"{database.path}: the scores of run {run!r} differ in width")
-
-    def matrix(column: str) -> NDArray[np.float32]:
-        numbers = np.frombuffer(bytearray().join(seen[column] for seen in evidence), BLOB_DTYPE)
-        return numbers.reshape(len(evidence), len(numbers) // max(len(evidence), 1))
-
-    lines = database.rows("SELECT start, end, text FROM lines WHERE run = ? AND t <= ? ORDER BY id", run, ending["t"])
+    lines = database.rows("SELECT start, end, text FROM lines WHERE run = ? AND t <= ? ORDER BY id", run, until)
     confirmed = database.rows("SELECT step FROM confirmations WHERE run = ?", run)
     return StoredRun(
         run=run,
@@ -142,8 +156,8 @@ def load_run(database: Database, run: str) -> StoredRun:
         times=np.array([seen["t"] for seen in evidence], np.float64),
         strangeness=np.array([seen["strangeness"] for seen in evidence], np.float64),
         stir=np.array([seen["stir"] for seen in evidence], np.float64),
-        scores=matrix("scores"),
-        embeddings=matrix("embedding") if evidence and evidence[0]["embedding"] else None,
+        scores=matrix_of(evidence, "scores"),
+        embeddings=matrix_of(evidence, "embedding") if evidence and evidence[0]["embedding"] else None,
         lines=[Line(**line) for line in lines],
         views=[seen["view"] for seen in evidence],
         confirmed=frozenset(confirmation["step"] for confirmation in confirmed),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from stepwatch.protocols.errors import StorageError
-from stepwatch.storage.runs import BLOB_DTYPE
+from stepwatch.storage.runs import BLOB_DTYPE, matrix_of
 from stepwatch.storage.store import Store
 
 if TYPE_CHECKING:
@@ -25,6 +25,4 @@ def state_scores(store: Store, run: str) -> tuple[NDArray[Any], NDArray[Any]]:
     looks = store.database.rows("SELECT t, scores FROM state_scores WHERE run = ? ORDER BY t, id", run)
     if len({len(look["scores"]) for look in looks}) > 1:
         raise StorageError(f"{store.path}: the state scores of run {run!r} differ in width")
-    numbers = np.frombuffer(bytearray().join(look["scores"] for look in looks), BLOB_DTYPE)
-    times = np.array([look["t"] for look in looks], np.float64)
-    return times, numbers.reshape(len(looks), len(numbers) // max(len(looks), 1))
+    return np.array([look["t"] for look in looks], np.float64), matrix_of(looks, "scores")

@@ -4,9 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from stepwatch.engines.cues import Listener
+from stepwatch.engines.graph import StepGraph
 from stepwatch.engines.speech.stance import DOING, TELLING, WONDERING, clauses, stance_of
 from stepwatch.engines.speech.talk import MOST_NATS, Talk
 from stepwatch.protocols.line import Line
+from stepwatch.protocols.procedure import Procedure, Step
 
 STEPS = ["Tighten the bolt", "Oil the chain", "Wipe the saddle with a cloth"]
 
@@ -141,3 +144,15 @@ def test_long_text_is_read_quickly(piece):
     for clause in clauses(piece * 50_000):
         stance_of(clause)
     assert time.process_time() - started < 3
+
+
+def test_an_utterance_is_read_once_for_both_following_and_keeping(monkeypatch):
+    read, hints = [], Talk.hints
+    monkeypatch.setattr(Talk, "hints", lambda talk, line: read.append(line) or hints(talk, line))
+    procedure = Procedure("Bicycle", (Step(id="oil", text="Oil the chain"), Step(id="bolt", text="Tighten the bolt")))
+    listener = Listener(StepGraph(procedure, ["oil", "bolt"]), 5.0)
+    lines = [Line(0, 2, "I'm oiling the chain."), Line(2, 3, "What lovely weather.")]
+    assert len(list(listener.live_cues(lines, 3.0))) == 1
+    assert list(map(listener.is_about_a_step, lines)) == [True, False]
+    assert read == lines
+    assert listener.is_about_a_step(Line(4, 6, "I'm tightening the bolt."))

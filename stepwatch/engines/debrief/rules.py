@@ -28,6 +28,12 @@ def timing_mistake(step: Step, attempt: Attempt, times: int = 1) -> Mistake | No
     return None
 
 
+def skip_mistake(graph: StepGraph, k: int, start: float, end: float) -> Mistake:
+    """Of a lone step, or of the alternatives of which `k` is the first."""
+    others = tuple(graph.ids[other] for other in np.flatnonzero(graph.choice == k)[1:])
+    return Mistake(Form.NONE_CHOSEN if others else Form.SKIPPED, graph.ids[k], start, end, others)
+
+
 class Reading:
     """One way in which a run may have gone, set against the procedure."""
 
@@ -90,11 +96,9 @@ class Reading:
 
     def _skipped(self) -> Iterator[Mistake]:
         graph = self._graph
-        for k in np.flatnonzero(graph.owed & (graph.met(self.done.astype(float)) == 0)):
-            step, members = graph.steps[k], np.flatnonzero(graph.choice == k)
-            if len(members) and self.reached(step):
-                others = tuple(graph.ids[other] for other in members[1:])
-                yield Mistake(Form.NONE_CHOSEN if others else Form.SKIPPED, step.id, *self.place_of(step), others)
+        for k in np.flatnonzero(graph.owed & (graph.met(self.done.astype(float)) == 0)).tolist():
+            if graph.choice[k] == k and self.reached(graph.steps[k]):
+                yield skip_mistake(graph, k, *self.place_of(graph.steps[k]))
 
     def _as_substitution(self, skipped: Mistake, found: list[Mistake]) -> Mistake:
         """Where an extra action fills the skipped step's place, the two are one mistake. Takes that out of `found`."""

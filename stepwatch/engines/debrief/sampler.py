@@ -13,18 +13,14 @@ import numpy as np
 
 from stepwatch.engines.arrays import Floats, Ints, kernel
 from stepwatch.engines.debrief.chain import (
-    BACKWARD,
     FORWARD,
-    Rows,
     Trace,
-    draw_boundary,
     log_overlap,
     make_rows,
-    set_point,
-    through_pause,
     through_visit,
 )
 from stepwatch.engines.debrief.prior import FRAGMENT, Prior, sequence_cost
+from stepwatch.engines.debrief.walk import Walk, begin, draw_times, refresh, shift
 
 HOPELESS = 7.0  # nats below the best option
 MOST_BONUS = 2.0  # nats that adding a visit can save, besides those for its absence
@@ -41,20 +37,6 @@ class Explanation(NamedTuple):
     stops: Ints  # [M]
 
 
-class Walk(NamedTuple):
-    """The sampler's state. Rows come in three blocks of `len(slot_step) + 1`, and then two spare ones.
-
-    Row i of the first block has passed i visits and the pause after them; of the second, those visits but not that
-    pause; of the third, going backwards, the last i visits and the pause before them.
-    """
-
-    slot_step: Ints  # [slots]
-    slots: Ints  # the slot at each position of the sequence
-    tokens: Ints
-    sizes: Ints  # the sequence's length, and for how many visits the forward and the backward rows are up to date
-    rows: Rows
-
-
 def draw_explanations(trace: Trace, prior: Prior, start: Ints, sweeps: int, seed: int) -> list[Explanation]:
     """One explanation for each sweep over the slots, walking from the tokens `start`."""
     count = len(prior.choice)
@@ -62,7 +44,7 @@ def draw_explanations(trace: Trace, prior: Prior, start: Ints, sweeps: int, seed
     slot_step = np.concatenate([start, spare])
     rows = make_rows(3 * (len(slot_step) + 1) + 2, len(trace.likelihood))
     walk = Walk(slot_step, np.arange(len(slot_step)), slot_step.copy(), np.array([len(start), 0, 0]), rows)
-    _begin(trace, walk, seed)
+    begin(trace, walk, seed)
     random = np.random.default_rng(seed)
     settled, rarity = np.zeros(len(slot_step), bool), max(count // USUAL_STEPS, 1)
     explanations = []
@@ -76,41 +58,8 @@ def draw_explanations(trace: Trace, prior: Prior, start: Ints, sweeps: int, seed
             settled[slot] = _move(trace, prior, walk, slot) > SETTLED
         for slot in np.intersect1d(due, walk.slots[: walk.sizes[0]]):
             settled[slot] &= _rename(trace, prior, walk, slot) > SETTLED
-        explanations.append(Explanation(walk.tokens[: walk.sizes[0]].copy(), *_draw_times(trace, walk)))
+        explanations.append(Explanation(walk.tokens[: walk.sizes[0]].copy(), *draw_times(trace, walk)))
     return explanations
-
-
-@kernel
-def _begin(trace: Trace, walk: Walk, seed: int) -> None:
-    np.random.seed(seed)
-    block, rows = len(walk.slot_step) + 1, walk.rows
-    set_point(rows, block, 0)
-    through_pause(trace, rows, block, 0, FORWARD)
-    set_point(rows, 3 * block, len(trace.likelihood))
-    through_pause(trace, rows, 3 * block, 2 * block, BACKWARD)
-
-
-@kernel
-def _refresh(trace: Trace, walk: Walk) -> None:
-    block, rows, length = len(walk.slot_step) + 1, walk.rows, walk.sizes[0]
-    for done in range(walk.sizes[1], length):
-        through_visit(trace, walk.tokens[done], rows, done, block + done + 1, FORWARD)
-        through_pause(trace, rows, block + done + 1, done + 1, FORWARD)
-    for done in range(walk.sizes[2], length):
-        through_visit(trace, walk.tokens[length - 1 - done], rows, 2 * block + done, 3 * block, BACKWARD)
-        through_pause(trace, rows, 3 * block, 2 * block + done + 1, BACKWARD)
-    walk.sizes[1] = walk.sizes[2] = length
-
-
-@kernel
-def _shift(walk: Walk, position: int, change: int) -> None:
-    """Opens (+1) or closes (-1) a place in the sequence, and marks the rows that this outdates."""
-    length = walk.sizes[0]
-    for index in range(length, position, -1) if change > 0 else range(position, length - 1, 1):
-        walk.slots[index], walk.tokens[index] = walk.slots[index - change], walk.tokens[index - change]
-    walk.sizes[0] = length + change
-    walk.sizes[1] = min(walk.sizes[1], position)
-    walk.sizes[2] = min(walk.sizes[2], length - position + min(change, 0))
 
 
 @kernel
@@ -160,14 +109,14 @@ def _move(trace: Trace, prior: Prior, walk: Walk, slot: int) -> float:
     for position in range(walk.sizes[0]):
         if walk.slots[position] == slot:
             old = position + walk.tokens[position] // count * walk.sizes[0]
-            _shift(walk, position, -1)
+            shift(walk, position, -1)
             break
-    _refresh(trace, walk)
+    refresh(trace, walk)
     weights = _weigh_options(trace, prior, walk, step)
     option, staying = _draw(weights, old % len(weights))
     if option < len(weights) - 1:
         kind, position = divmod(option, walk.sizes[0] + 1)
-        _shift(walk, position, 1)
+        shift(walk, position, 1)
         walk.slots[position], walk.tokens[position] = slot, step + kind * count
     return staying
 
@@ -175,7 +124,7 @@ def _move(trace: Trace, prior: Prior, walk: Walk, slot: int) -> float:
 @kernel
 def _rename(trace: Trace, prior: Prior, walk: Walk, slot: int) -> float:
     """Redraws which step a slot's visit is to. Lifting it out first would leave a hole too costly to pass through."""
-    _refresh(trace, walk)
+    refresh(trace, walk)
     block, rows, length, count = len(walk.slot_step) + 1, walk.rows, walk.sizes[0], len(prior.choice)
     position, free_slot = int(np.argmax(walk.slots[:length] == slot)), np.full(count, -1)
     taken = np.zeros(len(walk.slot_step), np.bool_)
@@ -194,8 +143,8 @@ def _rename(trace: Trace, prior: Prior, walk: Walk, slot: int) -> float:
         weights[token] -= sequence_cost(trial, prior) if weights[token] > floor else np.inf
     token, staying = _draw(weights, walk.tokens[position])
     if token != walk.tokens[position]:
-        _shift(walk, position, -1)
-        _shift(walk, position, 1)
+        shift(walk, position, -1)
+        shift(walk, position, 1)
         walk.slots[position], walk.tokens[position] = free_slot[token % count], token
     return staying
 
@@ -208,20 +157,3 @@ def _draw(log_weights: Floats, present: int) -> tuple[int, float]:
     chances = np.exp(log_weights - log_weights.max())
     bounds = np.cumsum(chances)
     return int(np.argmax(bounds > np.random.random() * bounds[-1])), chances[present] / bounds[-1]
-
-
-@kernel
-def _draw_times(trace: Trace, walk: Walk) -> tuple[Ints, Ints]:
-    _refresh(trace, walk)
-    block, rows, length = len(walk.slot_step) + 1, walk.rows, walk.sizes[0]
-    point, passed = 3 * block, 3 * block + 1
-    starts, stops = np.empty(length, np.int64), np.empty(length, np.int64)
-    boundary = len(trace.likelihood)
-    for position in range(length - 1, -1, -1):
-        set_point(rows, point, boundary)
-        through_pause(trace, rows, point, passed, BACKWARD)
-        stops[position] = draw_boundary(rows, block + position + 1, passed)
-        set_point(rows, point, stops[position])
-        through_visit(trace, walk.tokens[position], rows, point, passed, BACKWARD)
-        starts[position] = boundary = draw_boundary(rows, position, passed)
-    return starts, stops

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 
-from stepwatch.engines.arrays import Floats
-from stepwatch.engines.language import load_sentence_encoder, represent
+from stepwatch.engines.language import represent
 from stepwatch.engines.language.grammar import CLASS_BY_WORD, FILLERS, stems, verb_form
+from stepwatch.engines.language.sentence import meaning
 from stepwatch.engines.speech.verbs import (
     BY_DIRECTION,
     FAMILIES,
@@ -108,7 +107,7 @@ def _does_the_same(verb: str, words: list[str], step: StepAction) -> bool:
             return True
         if verb in LIGHT or step.verbs <= HANDLING:
             return False
-    return any(_meaning(verb) @ _meaning(own) >= ALIKE and not _undoes(verb, own) for own in step.verbs)
+    return any(meaning(verb) @ meaning(own) >= ALIKE and not _undoes(verb, own) for own in step.verbs)
 
 
 def _undoes(one: str, other: str) -> bool:
@@ -144,8 +143,3 @@ def _content(words: list[str]) -> list[str]:
 def _verbs(text: str) -> list[str]:
     """In their base forms."""
     return [verb.lower() for verb in _PREDICATE.findall(represent(text, "roles")) if verb.isupper()]
-
-
-@lru_cache(maxsize=1000)
-def _meaning(verb: str) -> Floats:
-    return load_sentence_encoder("int8").encode([verb])[0]

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from typing import Literal, NamedTuple
+
+from stepwatch.engines.patterns import caseless
 
 When = Literal["now", "soon", "earlier"]
 
@@ -15,10 +16,6 @@ class Stance(NamedTuple):
     weight: float
     action: str  # the words that are left when those about the speaker and the time are gone
     announced: bool = False  # with a word such as "now", "next" or "done"
-
-
-def _pattern(source: str) -> re.Pattern[str]:
-    return re.compile(source, re.IGNORECASE)
 
 
 _ME = r"(?:I|we)"
@@ -33,30 +30,30 @@ _IRREGULAR_PAST = (
 _PAST = rf"(?:\w{{2,}}(?<!e)ed|{_IRREGULAR_PAST})"
 _ADVERBS = r"(?:(?:just|already|also|all|now|still|then|been|only|really|probably|\w+ly) ){0,3}"
 
-_BOUNDARY = _pattern(
+_BOUNDARY = caseless(
     r"(?<=[.?!;])(?<!\b[a-z]\.)\s"
     rf"|(?<=,)\s(?=(?:(?:and|so) )?(?:(?:now|next|then)\b(?![.?!]|$)|{_ME}\b(?! (?:think|guess|hope|suppose))))"
     rf"|\s(?=(?:and|so) (?:now|next|then)\b|but (?:now |first )?{_ME}\b)"
 )
-_SUBJECT = _pattern(rf"\b(?:{_ME}|let)\b")
-_OPENING = _pattern(rf"^(?:{_FILLER}\b[,.!]? ?)+")
+_SUBJECT = caseless(rf"\b(?:{_ME}|let)\b")
+_OPENING = caseless(rf"^(?:{_FILLER}\b[,.!]? ?)+")
 # What follows these says why or how, so its "not" denies nothing and its tense is not the action's.
-_ASIDE = _pattern(
+_ASIDE = caseless(
     r",? \b(?:so|because|without|until|unless|in case|which"
     r"|(?<=\w )that (?:I|we)|(?:being |be )?careful|(?:making|to make) sure)\b.*"
 )
-_CONDITION = _pattern(
+_CONDITION = caseless(
     rf"^(?:once|when|after|as soon as|before)\b.{{0,80}}?(?=\b{_ME}(?:'| (?:will|am|are|need|have|can)))"
 )
-_REMINDER = _pattern(rf"^(?:{_ME} )?(?:don't|do not|mustn't|must not|can't) forget(?: to)? |^remember to ")
-_DENIAL = _pattern(
+_REMINDER = caseless(rf"^(?:{_ME} )?(?:don't|do not|mustn't|must not|can't) forget(?: to)? |^remember to ")
+_DENIAL = caseless(
     r"n't\b|\b(?:(?:have|has|had|did|do|does|is|are|was|wo|ca|could|should|would)nt|would(?! like))\b"
     r"|\b(?:'d(?! (?:like|better))|not|never|no|cannot|nothing|nobody|neither|without|instead of|rather than"
     r"|skip\w{0,4}|forg[eo]t\w{0,4}|omit\w{0,4}|miss(?:ed|ing)|fail(?:ed)? to|unable|yet to"
     r"|le(?:ave|aving|ft) (?:\w+ ){0,3}out"
     r"|(?:should|would|could)(?:'ve| have)|(?:was|were) (?:going|about|supposed|meant)|meant to|wish)\b"
 )
-_ELSEWHERE = _pattern(
+_ELSEWHERE = caseless(
     r"^(?:he|she|they|someone|somebody|people|my|his|her|their|if|please|supposed"
     rf"|(?:(?:can|could|will|would) )?you|(?:before|when|whenever|once|after) {_ME})\b"
     r"|\b(?:yesterday|tomorrow|(?:last|next) (?:time|night|week|month|year)|the other day|usually|normally|always"
@@ -64,30 +61,30 @@ _ELSEWHERE = _pattern(
     r"|(?:running|run|ran) (?:low|short|out)|(?:search\w*|hunting|waiting|talking|thinking) (?:for|about|of)"
     rf"|{_ME}(?: have| need| want|'ve got| have got) (?:an?|the|some|more|another|my))\b"
 )
-_OPEN_QUESTION = _pattern(r"^(?:wh(?:at|ere|o|y|ich|ose)|how)\b")
-_ASKS_BACK = _pattern(rf"^(?:did|have|had) (?:{_ME}|you)\b")
-_ASKS_AHEAD = _pattern(rf"^(?:do|should|shall|can|could|must|am|are) {_ME}\b")
-_DOUBT = _pattern(
+_OPEN_QUESTION = caseless(r"^(?:wh(?:at|ere|o|y|ich|ose)|how)\b")
+_ASKS_BACK = caseless(rf"^(?:did|have|had) (?:{_ME}|you)\b")
+_ASKS_AHEAD = caseless(rf"^(?:do|should|shall|can|could|must|am|are) {_ME}\b")
+_DOUBT = caseless(
     rf"\b(?:maybe|perhaps|probably|might|{_ME} (?:think|guess|hope|suppose|believe|wonder)(?: if| that)?"
     rf"|(?:{_ME}(?:'m| am|'re| are| do|) ?)?(?:not sure|can't remember|don't (?:know|remember))"
     r"(?: if| whether| that)?)\b,? ?"
 )
-_AHEAD = _pattern(
+_AHEAD = caseless(
     r"'ll\b|\b(?:will|shall|gonna|going to|about to|(?:needs?|has|have|got|want|ought|ready) to|gotta|should|must"
     r"|later|afterwards?|after (?:this|that)|in a (?:minute|moment|second|bit))\b|^(?:the )?next\b|\bnext[.!]?$"
 )
-_BEHIND = _pattern(
+_BEHIND = caseless(
     rf"\b{_ME}(?:'ve\b| (?:have|had|was|were|just (?:put|cut|set|shut))\b| {_ADVERBS}{_PAST}\b)"
     rf"|(?:'s|\bis|\bare|\bhas|\bhave) {_ADVERBS}(?:\w{{2,}}(?<!e)ed\b|(?:shut |cut )?(?:in|on|off|out)(?: now)?[.!]?$)"
     rf"|^{_ADVERBS}{_PAST} |^(?:\w+ ){{1,3}}\w{{2,}}(?<!e)ed[.!]?$|\b(?:already|earlier|ago|done|finished)\b"
 )
-_REMARK = _pattern(
+_REMARK = caseless(
     r"^(?:(?:it|that|there|this)(?:'s| is| was)"
     r"|(?:the|this|that|these|those|it|\w+ing(?!.{0,40} (?:that|if|whether)\b))\b.{0,40}?"
     r"(?:'s| (?:is|are|was|were|has|looks?|seems?|feels?|smells?|sounds?)))\b(?! (?:time to|going (?:in|on)))"
 )
-_ANNOUNCES = _pattern(r"^(?:now|next|then|finally|lastly|(?:it's )?time)\b|\b(?:now|next|done|finished)[.!]?$")
-_FRAME = _pattern(
+_ANNOUNCES = caseless(r"^(?:now|next|then|finally|lastly|(?:it's )?time)\b|\b(?:now|next|done|finished)[.!]?$")
+_FRAME = caseless(
     rf"^(?:(?:now|next|then|finally|lastly|after (?:this|that)|in a \w+|the next \w+ is to|{_ME}(?:'\w+)?|let's|let me"
     r"|(?:it's )?time (?:to|for)|(?<=next )up|for"
     r"|am|are|have|had|will|shall|should|must|do|did|can|just|already|still|also|been|gonna|gotta|done"

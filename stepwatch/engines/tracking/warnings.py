@@ -11,7 +11,7 @@ import numpy as np
 from stepwatch.engines.arrays import Floats
 from stepwatch.engines.debrief.attempts import Attempt, chance_of_again
 from stepwatch.engines.debrief.mistake import Form, Mistake
-from stepwatch.engines.debrief.rules import timing_mistake
+from stepwatch.engines.debrief.rules import skip_mistake, timing_mistake
 from stepwatch.engines.debrief.suspicions import calibrated, repeated_if_seen_again, skipped_if_absent
 from stepwatch.engines.graph import StepGraph
 from stepwatch.engines.habits import Visit
@@ -105,11 +105,7 @@ class Warnings:
                 yield Change("withdrawn", finding)
         for k in np.flatnonzero(confidence >= threshold).tolist():
             if k not in self._skips:
-                others = tuple(graph.ids[other] for other in np.flatnonzero(graph.choice == k)[1:])
-                mistake = Mistake(
-                    Form.NONE_CHOSEN if others else Form.SKIPPED, graph.ids[k], belief.t, belief.t, others
-                )
-                self._skips[k] = mistake.finding(graph.procedure, confidence[k])
+                self._skips[k] = skip_mistake(graph, k, belief.t, belief.t).finding(graph.procedure, confidence[k])
                 yield Change("raised", self._skips[k])
 
     def _of_visit(self, visit: Visit, certainty: float) -> Iterator[Change]:

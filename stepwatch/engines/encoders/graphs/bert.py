@@ -10,13 +10,15 @@ import numpy as np
 from onnx import TensorProto
 
 from stepwatch.engines.encoders.graphs.builder import GraphBuilder
-from stepwatch.engines.encoders.graphs.checkpoint import Checkpoint, Norm
+from stepwatch.engines.encoders.graphs.checkpoint import Checkpoint
 
 ANY_LENGTH = cast(int, "tokens")  # ONNX takes a name for a size that varies.
 
 
 class TextBuilder(GraphBuilder):
     """For one text at a time, of any length."""
+
+    norm_epsilon = 1e-7
 
     def token_ids(self) -> str:
         return self.input("token_ids", TensorProto.INT32, [ANY_LENGTH])
@@ -30,9 +32,6 @@ class TextBuilder(GraphBuilder):
 
     def look_up(self, table: np.ndarray, token_ids: str) -> str:
         return self.op("Gather", table, token_ids)
-
-    def norm(self, value: str, norm: Norm) -> str:
-        return self.op("LayerNormalization", value, norm.gain, norm.bias, axis=-1, epsilon=1e-7)
 
 
 def integers(*values: int) -> np.ndarray:

@@ -10,7 +10,7 @@ from onnx import TensorProto
 
 from stepwatch.engines.encoders.graphs.bert import TextBuilder
 from stepwatch.engines.encoders.graphs.checkpoint import Floats, Linear, Norm
-from stepwatch.engines.encoders.graphs.int8 import RUNTIME_DOMAIN, WEIGHT_LIMIT, quantize_weight
+from stepwatch.engines.encoders.graphs.int8 import RUNTIME_DOMAIN, WEIGHT_LIMIT, linear_by_token
 
 BLOCK = 128
 INTEGER_INPUTS = 4  # The `accuracy_level` at which inputs are rounded too.
@@ -44,12 +44,7 @@ class MixedBuilder(BlockwiseBuilder):
 
     def _linear(self, value: str, layer: Linear) -> str:
         inputs, outputs = layer.weight.shape
-        if inputs > outputs:
-            return super()._linear(value, layer)
-        peaks = self.op("ReduceMax", self.op("Abs", value), np.array([-1], np.int64))
-        scaled = self.op("Div", value, peaks)
-        product = self.op("DynamicQuantizeMatMul", scaled, *quantize_weight(layer.weight), domain=RUNTIME_DOMAIN)
-        return self.op("Add", self.op("Mul", product, peaks), layer.bias)
+        return super()._linear(value, layer) if inputs > outputs else linear_by_token(self, value, layer)
 
 
 def _round(values: Floats) -> tuple[NDArray[np.int8], Floats]:

@@ -14,7 +14,6 @@ from onnx import TensorProto, helper, numpy_helper
 from stepwatch.engines.encoders.graphs.checkpoint import Linear, Norm
 
 IR_VERSION = 9
-NORM_EPSILON = 1e-6
 PAGE_BYTES = 4096
 
 
@@ -22,6 +21,7 @@ class GraphBuilder:
     """Large weights go straight to a file beside the graph, so that a whole model is never held in memory."""
 
     opsets: Mapping[str, int] = {"": 20}
+    norm_epsilon = 1e-6
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -57,7 +57,7 @@ class GraphBuilder:
         return self.op("Reshape", value, np.array([0, *item_shape], np.int64))
 
     def norm(self, value: str, norm: Norm) -> str:
-        return self.op("LayerNormalization", value, norm.gain, norm.bias, axis=-1, epsilon=NORM_EPSILON)
+        return self.op("LayerNormalization", value, norm.gain, norm.bias, axis=-1, epsilon=self.norm_epsilon)
 
     def linear(self, value: str, layer: Linear) -> str:
         return self.op("Add", self.op("MatMul", value, layer.weight), layer.bias)

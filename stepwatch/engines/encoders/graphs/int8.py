@@ -60,6 +60,14 @@ class Int8Builder(GraphBuilder):
         return self.op("DynamicQuantizeMatMul", *inputs, domain=RUNTIME_DOMAIN)
 
 
+def linear_by_token(graph: GraphBuilder, value: str, layer: Linear) -> str:
+    """Each token is scaled by its own peak, since a few are far larger than the rest."""
+    peaks = graph.op("ReduceMax", graph.op("Abs", value), np.array([-1], np.int64))
+    scaled = graph.op("Div", value, peaks)
+    product = graph.op("DynamicQuantizeMatMul", scaled, *quantize_weight(layer.weight), domain=RUNTIME_DOMAIN)
+    return graph.op("Add", graph.op("Mul", product, peaks), layer.bias)
+
+
 def quantize_weight(weight: Floats) -> tuple[NDArray[np.int8], Floats]:
     """[inputs, outputs] to integers and one scale an output.
 
