@@ -7,15 +7,13 @@ as interrupted, just as if the power had failed there, and so nothing that was l
 from __future__ import annotations
 
 import logging
-import threading
-from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from stepwatch.protocols.errors import StorageError
+from stepwatch.runtime.backlog import Backlog, Waiting
 from stepwatch.runtime.loops import Loop, describe
 from stepwatch.storage import Store, jobs
 from stepwatch.storage.batch import COMMIT_ROWS, write_rows
@@ -23,67 +21,32 @@ from stepwatch.storage.database import Row, may_pass
 
 COMMIT_SECONDS = 0.5
 MOST_BYTES = 2**26
-ROW_BYTES, RUN_BYTES = 700, 5000  # what Python needs around the content
-SHARES = {"keyframes": 0.5, "evidence": 1.0}  # of the room, beyond which they are dropped; other rows are few, and kept
-LOOKS_SHARE = 0.5  # once all that waits fills this much, the looks among it are given up
 CUT_SHORT = "What was seen after {:.1f} s could not be stored, so the run counts as interrupted there."
 
 log = logging.getLogger(__name__)
-
-
-@dataclass
-class Waiting:
-    """What has yet to be stored of one run."""
-
-    beginning: dict[str, Any] | None
-    rows: deque[tuple[str, Row]] = field(default_factory=deque)
-    end: dict[str, Any] | None = None
-    shadow: bool | None = None  # a change of it
-    cut_at: float | None = None
-    looks: list[tuple[str, Row]] | None = field(default_factory=list)  # None once given up: a part is of no use
 
 
 class SpooledStore(Store):
     """A store for `Run`, whose writing neither blocks nor raises. `Spool` empties it."""
 
     def __init__(self, path: Path, *, in_shadow: Callable[[str], bool], hurry: Callable[[], None], room: int) -> None:
-        self.incomplete_runs = 0
-        self._in_shadow, self._hurry, self._room = in_shadow, hurry, room
-        self._runs: dict[str, Waiting] = {}
-        self._bytes, self._look_bytes, self._change = 0, 0, threading.Condition()
+        self._in_shadow, self._hurry, self._backlog = in_shadow, hurry, Backlog(room)
+        self._runs, self._change = self._backlog.runs, self._backlog.change
         super().__init__(path)
 
+    @property
+    def incomplete_runs(self) -> int:
+        return self._backlog.incomplete_runs
+
     def begin_run(self, **beginning: Any) -> None:
+        beginning["notes"] = list(beginning["notes"])
         with self._change:
-            if self._bytes >= self._room:
-                self._note_loss(beginning["run"], "is not stored")
-                return
-            beginning["notes"] = list(beginning["notes"])
-            self._runs[beginning["run"]] = Waiting(beginning, shadow=self._in_shadow(beginning["camera"]))
-            self._bytes += RUN_BYTES
+            self._backlog.begin(beginning["run"], Waiting(beginning, shadow=self._in_shadow(beginning["camera"])))
         self._hurry()
 
     def add_row(self, table: str, run: str, t: float, row: Row) -> None:
-        with self._change:
-            if not (waiting := self._runs.get(run)):
-                return
-            if table == "looks" and waiting.looks is not None:
-                waiting.looks.append((table, {"run": run, "t": float(t), **row}))
-                self._look_bytes += _size(row)
-            if self._look_bytes and self._bytes + self._look_bytes >= LOOKS_SHARE * self._room:
-                for each in self._runs.values():
-                    each.looks = None if each.looks else each.looks
-                self._look_bytes = 0
-            if table == "looks":
-                return
-            if table in SHARES and (waiting.cut_at is not None or self._bytes >= SHARES[table] * self._room):
-                if table == "evidence":
-                    self._cut(run, waiting, t)
-                return
-            waiting.rows.append((table, {"run": run, "t": float(t), **row}))
-            self._bytes += _size(row)
-            if len(waiting.rows) == COMMIT_ROWS:
-                self._hurry()
+        if self._backlog.add(table, {"run": run, "t": float(t), **row}) == COMMIT_ROWS:
+            self._hurry()
 
     def set_shadow(self, run: str, *, shadow: bool) -> None:
         with self._change:
@@ -138,56 +101,25 @@ class SpooledStore(Store):
             with self._change:
                 rows = list(islice(waiting.rows, COMMIT_ROWS))
             write_rows(self.database, rows)
-            self._release(waiting, len(rows))
+            self._backlog.release(waiting, len(rows))
         if looks:
             write_rows(self.database, looks)
-            self._release_looks(waiting, len(looks))
+            self._backlog.release_looks(waiting, len(looks))
         if end is None:
             return False
         if waiting.cut_at is not None:
             notes = [*(end.get("notes") or []), CUT_SHORT.format(waiting.cut_at)]
             end = end | {"status": "interrupted", "notes": notes}
         super().end_run(run, **end)
-        self._forget(run)
+        self._backlog.forget(run)
         return True
-
-    def _release(self, waiting: Waiting, count: int) -> None:
-        with self._change:
-            self._bytes -= sum(_size(waiting.rows.popleft()[1]) for _ in range(count))
-
-    def _release_looks(self, waiting: Waiting, count: int) -> None:
-        with self._change:
-            if waiting.looks:
-                self._look_bytes -= sum(_size(row) for _, row in waiting.looks[:count])
-                del waiting.looks[:count]
-
-    def _forget(self, run: str) -> None:
-        with self._change:
-            waiting = self._runs.pop(run)
-            self._release(waiting, len(waiting.rows))
-            self._release_looks(waiting, len(waiting.looks or ()))
-            self._bytes -= RUN_BYTES
-            self._change.notify_all()
 
     def _give_up(self, run: str, error: Exception) -> None:
         """Without its lock, the run reads as interrupted."""
-        self._note_loss(run, f"is stored no further: {describe(error)}")
-        self._forget(run)
+        self._backlog.note_loss(run, f"is stored no further: {describe(error)}")
+        self._backlog.forget(run)
         if lock := self._writing.pop(run, None):
             lock.release()
-
-    def _cut(self, run: str, waiting: Waiting, t: float) -> None:
-        if waiting.cut_at is None:
-            waiting.cut_at = t
-            self._note_loss(run, f"is stored only up to {t:.1f} s")
-
-    def _note_loss(self, run: str, what: str) -> None:
-        self.incomplete_runs += 1
-        log.error("storage: run %s %s", run, what)
-
-
-def _size(row: Row) -> int:
-    return ROW_BYTES + sum(len(value) for value in row.values() if isinstance(value, bytes))
 
 
 class Spool(Loop):
