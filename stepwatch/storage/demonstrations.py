@@ -85,20 +85,25 @@ def demonstration_from(store: Store, run: str) -> Demonstration | None:
     return load_demonstration(store, rows[0]["id"]) if rows else None
 
 
+def demonstrations_named(store: Store, name: str) -> list[Demonstration]:
+    """Of those without video, in every lesson."""
+    rows = store.database.rows("SELECT id FROM demonstrations WHERE name = ? AND origin != 'video' ORDER BY id", name)
+    return [load_demonstration(store, row["id"]) for row in rows]
+
+
 def set_segments(store: Store, id: int, segments: Sequence[Segment], *, checked: bool) -> None:
     store.database.execute(
         "UPDATE demonstrations SET segments = ?, checked = ? WHERE id = ?", _as_text(segments), checked, id
     )
 
 
-def propose_segments(store: Store, shown: Demonstration, segments: Sequence[Segment], *, anew: bool = False) -> None:
-    """Not over those that a person has checked meanwhile, unless they asked for them `anew`."""
+def propose_segments(store: Store, shown: Demonstration, segments: Sequence[Segment]) -> None:
+    """Not over those that a person has checked meanwhile."""
     limits = [*(each.start for each in segments[1:]), shown.duration]  # found ones may overlap by a frame
     cut = (Segment(one.step, max(one.start, 0), min(one.end, end)) for one, end in zip(segments, limits, strict=False))
     within = [segment for segment in cut if segment.start < segment.end]
     store.database.execute(
-        "UPDATE demonstrations SET segments = ?, checked = 0 WHERE id = ? AND (? OR NOT checked)",
-        *(_as_text(within), shown.id, anew),
+        "UPDATE demonstrations SET segments = ? WHERE id = ? AND NOT checked", _as_text(within), shown.id
     )
 
 

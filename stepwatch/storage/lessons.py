@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import secrets
 import shutil
@@ -28,6 +29,11 @@ class Lesson:
     area: tuple[float, ...]
     folder: Path
     made_at: str
+
+    @property
+    def stamp(self) -> str:
+        """Changes with its name and its steps."""
+        return hashlib.sha256(as_text(self.procedure).encode()).hexdigest()[:12]
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ class Version:
     number: int
     procedure: Procedure
     area: list[float]
-    taught_from: list[dict[str, Any]]  # each demonstration's `id`, `run`, `checked` and a `stamp` of its step times
+    taught_from: list[dict[str, Any]]  # each demonstration's `id`, `name` and a `stamp` of its step times
     coaching: dict[str, Any]
     rehearsal: dict[str, Any] | None
     model_hash: str
@@ -85,11 +85,12 @@ def version_with_model(store: Store, model_hash: str) -> Version | None:
     return _version(rows[0]) if rows else None
 
 
-def versions_taught_from(store: Store, run: str) -> list[Version]:
+def versions_taught_from(store: Store, name: str) -> list[Version]:
     rows = store.database.rows(
         """SELECT * FROM versions
-        WHERE EXISTS (SELECT 1 FROM json_each(taught_from) WHERE json_extract(value, '$.run') = ?) ORDER BY id""",
-        run,
+        WHERE EXISTS (SELECT 1 FROM json_each(taught_from) WHERE json_extract(value, '$.name') = ?)
+        ORDER BY lesson, id""",
+        name,
     )
     return [_version(row) for row in rows]
 

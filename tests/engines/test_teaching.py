@@ -1,5 +1,7 @@
 """The budget, the coaching, and demonstrations without step times."""
 
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,6 +9,7 @@ from hypothesis import strategies as st
 
 import stepwatch
 from stepwatch.engines.teaching.budget import threshold_for
+from stepwatch.pipelines.setup import Setup
 from tests.worlds import PAUSE, World, chain
 
 
@@ -52,6 +55,19 @@ def test_labels_with_mistakes_are_believed(tmp_path):
     world = World(tmp_path, chain(*"abcde")).teach("abcde", "acbde", "abde")
     assert world.debrief("abcde").verdict == "conforms"
     assert [finding.id for finding in world.debrief("acbde").findings] == ["transposition:c"]
+
+
+@pytest.mark.parametrize(("before", "after"), [(3, 1), (6, 2)])
+def test_a_step_that_was_written_down_late_accuses_nobody(tmp_path, before, after):
+    world = World(tmp_path, chain(*"abxcd"), noise=1.5)
+    demos = [world.record(f"demo{n}", "abxcd", labelled=True) for n in range(before + after)]
+    for times in (demo.with_suffix(".csv") for demo in demos[:before]):  # x was then a part of b
+        times.write_text(re.sub(r"[\d.]+,b\n[\d.]+,([\d.]+),x", r"\1,b", times.read_text()))
+    teaching = stepwatch.teach(world.procedure, demos, world.model)
+    world.setup = Setup.taught(stepwatch.read_procedure(world.procedure), teaching.model)
+    assert [finding.id for _ in range(5) for finding in world.debrief("abxcd").findings] == []
+    assert f"'x' has a time in only {after} of the {before + after}" in " ".join(teaching.coaching.advice)
+    assert [finding.id for finding in world.debrief("abxd").findings] == ["deletion:c"]
 
 
 def agreement(found, labels, times):

@@ -2,11 +2,12 @@
 
 import re
 import shutil
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
+import stepwatch
 from stepwatch.engines.model import Area
 from stepwatch.engines.model_file import model_to_bytes
 from stepwatch.pipelines.lessons.from_runs import add_run
@@ -14,14 +15,15 @@ from stepwatch.pipelines.lessons.reliability import reliability
 from stepwatch.pipelines.lessons.standing import change_area
 from stepwatch.pipelines.lessons.steps import edited, rows_of
 from stepwatch.pipelines.lessons.teaching import frame_model, teach_lesson
-from stepwatch.pipelines.reviewing import mend
+from stepwatch.pipelines.reviewing import decide, mend
 from stepwatch.pipelines.teaching.frames import _tighter_area
 from stepwatch.protocols.errors import ModelError, StorageError
+from stepwatch.protocols.report import Segment
 from stepwatch.storage import Store
 from stepwatch.storage.demonstrations import demonstrations_of
 from stepwatch.storage.lessons import lessons_folder, load_lesson, set_procedure, summaries
 from stepwatch.storage.switches import places_of, switch_off, switch_on, switched_on, switches_stamp
-from stepwatch.storage.versions import Version, delete_version, load_version, model_of, versions_of
+from stepwatch.storage.versions import delete_version, load_version, model_of, versions_of
 from tests.lessons.benches import STEPS, followed, quietly, reviewed_run, taught_world
 from tests.worlds import World, chain
 
@@ -101,6 +103,17 @@ def test_forgetting_a_run_removes_its_demonstration_and_says_what_remains(world,
     assert [held.name for held in frame_model(store, 1, teach_lesson(store, 1, quietly)).shown] == names(store)
 
 
+def test_forgetting_finds_a_run_that_came_inside_a_model_from_the_command_line(world, store, cli):
+    run = reviewed_run(world, store.path)
+    stepwatch.teach(world.procedure, world.model, world.model, runs=run, db=store.path)
+    add_run(store, later := reviewed_run(world, store.path))
+    assert f"run {run}" in names(store)
+    told = cli("forget", run, "--db", store.path).stdout
+    assert f"run {run}" not in names(store)
+    assert "remain in version 1 of" in told
+    assert f"stored with these runs: {later}." in told
+
+
 def test_without_its_files_a_lesson_is_not_taught_and_takes_no_run(world, store):
     add_run(store, reviewed_run(world, store.path))
     shutil.rmtree(lessons_folder(store))
@@ -130,12 +143,17 @@ def test_a_switch_takes_the_place_of_the_one_before_and_holds_its_version(world,
     assert [version.number for version in versions_of(store, 1)] == [2]
 
 
-def test_advice_names_steps_by_their_text_and_no_option(tmp_path):
+def test_advice_names_steps_by_their_text_and_no_option(store, tmp_path):
     world = World(tmp_path, chain(*STEPS), same_look={"fill": "open"}, seconds=1.5).teach(STEPS, STEPS, STEPS)
-    coaching, motion = asdict(world.teaching.coaching), np.pad(np.ones((4, 4)), 14)
-    coaching["advice"] += _tighter_area(motion, Area())
-    assert " ".join(coaching["advice"]).count("--") > 1
-    told = reliability(Version(1, 1, world.setup.graph.procedure, [], [], coaching, None, "", ""), None)
-    assert "“Do open” lasts fewer than" in " ".join(told.advice)
-    assert not re.search("--|`|'|: (open|fill)", " ".join(told.advice))
-    assert told.tighter_area == pytest.approx([0.4, 0.4, 0.6, 0.6], abs=0.03)
+    assert "'open' lasts fewer than 4 frames. Raise --fps" in " ".join(world.teaching.coaching.advice)
+    run = followed(world, store.path).run
+    for finding in store.report(run).findings:
+        decide(store, run, finding.id, "dismissed")
+    mend(store, run, [Segment(step, 1 + k, 2 + k) for k, step in enumerate(["open", "shut", "fill"])])
+    advice = " ".join(reliability(load_version(store, 1, learn(store, run)), None).advice)
+    assert "“Do open” lasts fewer than" in advice
+    assert not re.search("--|`|'|: (open|fill)", advice)
+
+
+def test_a_tighter_area_is_proposed_around_the_motion():
+    assert _tighter_area(np.pad(np.ones((4, 4)), 14), Area()) == pytest.approx([0.4, 0.4, 0.6, 0.6], abs=0.03)

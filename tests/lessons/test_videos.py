@@ -9,19 +9,30 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from stepwatch.engines.encoders import cache_folder
 from stepwatch.pipelines.capture import Capture
-from stepwatch.pipelines.lessons import copying
-from stepwatch.pipelines.lessons.demonstrating import add_video
+from stepwatch.pipelines.lessons import copying, footage
+from stepwatch.pipelines.lessons.demonstrating import add_video, propose_times
 from stepwatch.pipelines.lessons.footage import INCOMING, refuse_unless_video, still_of
+from stepwatch.pipelines.lessons.from_runs import add_run
 from stepwatch.pipelines.lessons.scratch import Scratch, sweep
 from stepwatch.pipelines.lessons.steps import replace_steps
+from stepwatch.pipelines.lessons.teaching import frame_model, teach_lesson
 from stepwatch.pipelines.lessons.timing import check_times
-from stepwatch.protocols.errors import SourceError
+from stepwatch.pipelines.lessons.trying import follow_video
+from stepwatch.pipelines.reviewing import decide, mend
+from stepwatch.protocols.errors import ModelError, SourceError
 from stepwatch.protocols.procedure.reader import import_text
 from stepwatch.protocols.report import Segment
 from stepwatch.storage import Store
-from stepwatch.storage.demonstrations import demonstrations_of, load_demonstration, propose_segments
+from stepwatch.storage.demonstrations import (
+    demonstrations_of,
+    load_demonstration,
+    propose_segments,
+    remove_demonstration,
+)
 from stepwatch.storage.lessons import add_lesson, delete_lesson, lessons_folder, load_lesson
+from stepwatch.storage.versions import load_version
 from tests.lessons.benches import quietly
 from tests.videos import make_audio, make_video, tag_rotation, time_shown, truncate
 
@@ -77,6 +88,50 @@ def test_a_useless_video_is_refused_by_its_own_name_and_leaves_nothing(store, tm
     with pytest.raises(SourceError, match=rf"^mine\.mp4: .*{cause}"):
         added(store, make(tmp_path / "mine.mp4"))
     assert demonstrations_of(store, load_lesson(store, 1)) == list(lessons_folder(store).iterdir()) == []
+
+
+def test_a_copy_does_not_fill_the_disk(store, tmp_path, monkeypatch):
+    monkeypatch.setattr(footage, "SPARE_BYTES", 10**18)
+    with pytest.raises(SourceError, match=r"^a\.mp4: the disk has no room"):
+        added(store, make_video(tmp_path / "a.mp4"))
+    assert list(lessons_folder(store).iterdir()) == []
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    (folder := tmp_path / "cache").mkdir()
+    (folder / "encoders").symlink_to(cache_folder() / "encoders")
+    monkeypatch.setenv("STEPWATCH_CACHE", str(folder))
+    monkeypatch.delenv("STEPWATCH_EMBEDDING_CACHE", raising=False)
+    return folder
+
+
+def tried(store, video, version):
+    with closing(Scratch(store)) as scratch:
+        shutil.copy(video, scratch.folder / INCOMING)
+        run = follow_video(store, 1, version, scratch.folder, video.name, quietly)
+    for finding in store.report(run).findings:
+        decide(store, run, finding.id, "dismissed")
+    mend(store, run, [Segment("open", 0, 1), Segment("fill", 1, 2)])
+    return run
+
+
+def test_the_slow_encoder_is_never_kept_unsaid_and_nothing_of_a_video_outlasts_it(store, tmp_path, cache):
+    first, second, third = (make_video(tmp_path / f"{n}.mp4", seconds=2.5 + n / 2) for n in range(3))
+    added(store, first)
+    run = tried(store, third, teach_lesson(store, 1, quietly))
+    other = added(store, second)
+    with pytest.raises(ModelError, match=r"seen by the encoder dinov2-small, .* call for dinov2-quick"):
+        add_run(store, run)
+    remove_demonstration(store, other.id)
+    version = load_version(store, 1, teach_lesson(store, add_run(store, run), quietly))
+    assert any("stays with dinov2-small" in sentence for sentence in version.coaching["advice"])
+    assert [held.name for held in frame_model(store, 1, 2).shown] == ["0.mp4", f"run {run}"]
+
+    propose_times(store, 1, quietly)
+    assert {path.parent.name for path in lessons_folder(store).rglob("*.safetensors")} == {"embeddings", "stills"}
+    delete_lesson(store, 1)
+    assert [path.name for path in (*cache.iterdir(), *lessons_folder(store).iterdir())] == ["encoders"]
 
 
 def test_the_same_video_is_not_added_twice(store, tmp_path):

@@ -166,6 +166,27 @@ def test_a_wrong_area_is_refused(site, lesson, area):
     assert site.get("/api/lessons/1").json()["area"] == [0, 0, 1, 1]
 
 
+def test_a_stale_tab_does_not_undo_what_another_saved(site, lesson):
+    def save(*texts):
+        edit = {"name": "P", "stamp": lesson["stamp"], "steps": [{"text": text} for text in texts]}
+        return site.put("/api/lessons/1/steps", json=edit)
+
+    assert save("Open", "Fill", "Shut").status_code == 200
+    assert "changed elsewhere" in save("Open it", "Fill").json()["error"]
+    assert len(site.get("/api/lessons/1").json()["steps"]) == 3
+
+
+@pytest.mark.parametrize("ending", ["\r\n", "\v", "\u2028"], ids=["Windows", "a slide", "Apple Notes"])
+def test_pasted_lines_are_steps_however_they_end(site, ending):
+    steps = site.post("/api/steps", json={"text": f"Open{ending}Fill{ending}"}).json()["steps"]
+    assert [step["text"] for step in steps] == ["Open", "Fill"]
+
+
+def test_unnamed_lessons_do_not_share_a_name_and_so_a_switch(site):
+    names = [site.post("/api/lessons", json={"text": "Open\nFill"}).json()["name"] for _ in range(2)]
+    assert names == ["New procedure", "New procedure 2"]
+
+
 def test_every_stage_of_an_untaught_lesson_shows_its_name_as_text(site, lesson):
     for page in site.get("/teach"), *(site.get("/teach/1", params={"stage": stage}) for stage in STAGES):
         assert "&lt;script&gt;" in page.text

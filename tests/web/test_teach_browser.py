@@ -9,8 +9,9 @@ from stepwatch.storage import Store
 from stepwatch.storage.retention import video_file
 from stepwatch.storage.switches import switched_on
 from stepwatch.tools.demo.footage import render_run
-from tests.commands.harness import PATIENCE, scratch_environment
+from tests.commands.harness import PATIENCE, scratch_environment, wait_until
 from tests.lessons.benches import reviewed_run, taught_world
+from tests.videos import make_video, truncate
 
 PARTS = ["tray", "board", "lid"]
 TEXTS = ["Place the tray", "Fit the <b>board</b>", "Close the lid"]
@@ -98,6 +99,9 @@ def test_from_pasted_steps_and_videos_to_a_followed_run(page, site, tmp_path):
     assert fits_a_phone(page)
     button(page, "These times are right").press("Enter")
     expect(page.get_by_role("heading", name="Step times of take 2.mp4")).to_be_visible()
+    assert lesson()["task"]["kind"] == "propose"  # the mended times guide the other videos'
+    wait_until(lambda: lesson()["task"]["state"] == "done")
+    page.goto(address(site, "/teach/1?stage=demonstrations"))
     first = lesson()["demonstrations"][0]
     assert first["checked"]
     assert first["segments"] == [*before[:2], {**before[2], "end": dragged + 0.25}]
@@ -159,6 +163,27 @@ def test_steps_are_edited_by_keyboard_and_keep_what_the_editor_does_not_show(pag
     button(page, "Delete lesson").click()
     page.wait_for_url("**/teach")
     assert site.get("/api/lessons").json() == []
+
+
+def test_a_video_that_was_not_sent_and_a_step_with_no_time_are_told(page, site, tmp_path):
+    site.post("/api/lessons", json={"text": "Open\nFill"})
+    videos = [make_video(tmp_path / f"{name}.mp4") for name in "abc"]
+    truncate(videos[1]).replace(videos[1])
+    page.goto(address(site, "/teach/1?stage=demonstrations"))
+    page.get_by_label("Choose a video").set_input_files(videos)
+    expect(page.locator("#toast")).to_have_text("Not sent: c.mp4.", **LONG)
+    expect(page.locator("#failure")).to_contain_text("b.mp4: ")
+
+    site.put("/api/lessons/1/text", json={"text": "Open\nFill\nShut"})
+    page.reload()
+    expect(page.locator("#untimed")).to_contain_text("“Shut”")
+    asked = []
+    page.on("dialog", lambda dialog: asked.append(dialog.message) or dialog.accept())
+    button(page, "These times are right").click()
+    expect(page.get_by_text("Checked by a person")).to_be_visible()
+    assert "“Shut”" in asked[0]
+    page.get_by_role("link", name="Next: Teach").click()
+    expect(page.get_by_text("Taught as left out in a.mp4: Shut.")).to_be_visible()
 
 
 def test_a_reviewed_run_is_taught_rehearsed_switched_on_and_taken_back(page, site, tmp_path):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +13,8 @@ from stepwatch.engines.debrief.suspicions import calibrated
 from stepwatch.engines.graph import StepGraph
 from stepwatch.engines.model import Trust
 from stepwatch.engines.teaching.holdout import Assessment
+from stepwatch.engines.teaching.outnumbered import outnumbered
+from stepwatch.engines.teaching.wording import Wording
 
 RELIABLE = 0.6
 CONFUSED = 0.15  # share of a step's time
@@ -36,10 +38,11 @@ class Coaching:
     steps: list[StepGrade]
     false_alarms: str  # what the demonstrations prove about the budget
     advice: list[str]
+    tighter_area: list[float] | None = None  # around the motion, where that fills little of the present one
 
 
-def coach(assessment: Assessment, graph: StepGraph, *, found: bool) -> Coaching:
-    """`found` is whether some of the step times were found, and not given."""
+def coach(assessment: Assessment, graph: StepGraph, names: Sequence[str], wording: Wording, *, found: bool) -> Coaching:
+    """`names` are the demonstrations'. `found` is whether some of the step times were found, and not given."""
     model, grades = assessment.model, []
     for k, step_id in enumerate(graph.ids):
         row = assessment.confusion[k, :-1]
@@ -59,7 +62,12 @@ def coach(assessment: Assessment, graph: StepGraph, *, found: bool) -> Coaching:
         )
     runs, false = assessment.correct_runs, assessment.false_findings
     false_alarms = false_alarm_sentence(model.trust, runs, false, tried=bool(assessment.trials))
-    return Coaching(grades, false_alarms, [*_about_found_times(graph, found), *_advice(assessment, graph, grades)])
+    advice = [*(_about_found_times(graph, wording) if found else ()), *_advice(assessment, graph, grades, wording)]
+    for trial in assessment.trials:
+        if trial.at_fault and len(assessment.trials) <= ENOUGH_DEMONSTRATIONS:
+            steps = wording.listed(sorted(trial.at_fault))
+            advice.append(f"As timed, {names[trial.demonstration]} breaks the procedure at: {steps}.")
+    return Coaching(grades, false_alarms, advice)
 
 
 def false_alarm_sentence(trust: Trust, runs: int, false: int, *, tried: bool) -> str:
@@ -77,34 +85,34 @@ def false_alarm_sentence(trust: Trust, runs: int, false: int, *, tried: bool) ->
     )
 
 
-def _about_found_times(graph: StepGraph, found: bool) -> Iterator[str]:
-    if found:
-        yield "These grades rest on the step times that were found, and cannot show that those are wrong. Check them."
-        if any(step.optional or step.one_of for step in graph.procedure.steps):
-            yield "Check above all which optional steps and alternatives were shown: that is a guess."
+def _about_found_times(graph: StepGraph, wording: Wording) -> Iterator[str]:
+    yield f"These grades rest on {wording.found_times}, and cannot show that those are wrong. Check them."
+    if any(step.optional or step.one_of for step in graph.procedure.steps):
+        yield "Check above all which optional steps and alternatives were shown: that is a guess."
 
 
-def _advice(assessment: Assessment, graph: StepGraph, grades: list[StepGrade]) -> Iterator[str]:
-    model = assessment.model
+def _advice(assessment: Assessment, graph: StepGraph, grades: list[StepGrade], wording: Wording) -> Iterator[str]:
+    model, names = assessment.model, [wording.step(id) for id in graph.ids]
     if model.habits.demonstrations < ENOUGH_DEMONSTRATIONS:
         yield f"It does far better from {ENOUGH_DEMONSTRATIONS} demonstrations, by different people or on other days."
     elif doubtful := [grade.step for grade in grades if grade.grade != "reliable"]:
-        yield f"Another demonstration would help most with: {', '.join(doubtful)}."
+        yield f"Another demonstration would help most with: {wording.listed(doubtful)}."
     for step in graph.unfollowed:
         if step.visible:
-            yield f"No demonstration shows '{step.id}', so it is not followed. Add one that does, with its step times."
+            yield f"No demonstration shows {wording.step(step.id)}, so it is not followed. {wording.if_unshown}"
     pairs = {tuple(sorted((k, graph.index[g.looks_like]))) for k, g in enumerate(grades) if g.looks_like}
     for one, other in sorted(pairs):
         neighbours = graph.between[one, other] == graph.between[other, one] == 0
         troubled = {grades[one].grade, grades[other].grade} & {"weak", "unrecognised"}
         if neighbours and (troubled or model.scorer.likeness[one, other] > VERY_ALIKE):
-            yield f"'{graph.ids[one]}' and '{graph.ids[other]}' look alike. Merge them, unless each must be checked."
-    for grade in grades:
-        if grade.grade == "unrecognised":
-            yield f"'{grade.step}' will never be called skipped. Show it more plainly, or give it `confirm: person`."
+            yield f"{names[one]} and {names[other]} look alike. Merge them, unless each must be checked."
+    for name, grade, rare in zip(names, grades, outnumbered(model.habits, graph), strict=True):
+        if rare:
+            yield (
+                f"{name} has a time in only {grade.shown} of the {model.habits.demonstrations} demonstrations, so it "
+                "will never be called skipped. Where it is done in the others, give it a time, or leave them out."
+            )
+        elif grade.grade == "unrecognised":
+            yield f"{name} will never be called skipped. {wording.if_unrecognised}"
         if grade.seconds < FEW_FRAMES * model.interval:
-            yield f"'{grade.step}' lasts fewer than {FEW_FRAMES} frames. Raise --fps, or merge it with a neighbour."
-    for trial in assessment.trials:
-        if trial.at_fault and len(assessment.trials) <= ENOUGH_DEMONSTRATIONS:
-            steps = ", ".join(sorted(trial.at_fault))
-            yield f"As timed, demonstration {trial.demonstration + 1} breaks the procedure at: {steps}."
+            yield f"{name} lasts fewer than {FEW_FRAMES} frames. {wording.if_brief}"

@@ -11,7 +11,7 @@ from PIL import Image
 
 from stepwatch.pipelines.capture import Capture, Frame, source_name, write_video
 from stepwatch.pipelines.lessons import Progress
-from stepwatch.pipelines.lessons.footage import LONGEST_SECONDS, STILLS_A_SECOND, still_file
+from stepwatch.pipelines.lessons.footage import LONGEST_SECONDS, STILLS_A_SECOND, refuse_unless_room, still_file
 from stepwatch.protocols.errors import SourceError
 
 FPS, SIDE, QUALITY = 12, 1280, 80
@@ -30,6 +30,7 @@ def copy_video(source: Path, copy: Path, name: str, progress: Progress, *, still
                 still.chmod(0o600)
             if not count % FPS:
                 _refuse_if_long(name, count / FPS)
+                refuse_unless_room(name, copy.parent)
                 progress(f"Reading {name}", capture.duration and min(count / FPS / capture.duration, 1))
             count += 1
             yield np.asarray(picture)

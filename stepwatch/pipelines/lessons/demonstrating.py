@@ -18,7 +18,7 @@ from stepwatch.pipelines.capture import source_name
 from stepwatch.pipelines.lessons import Progress
 from stepwatch.pipelines.lessons.copying import copy_video
 from stepwatch.pipelines.lessons.footage import INCOMING
-from stepwatch.pipelines.sources.recordings import OnProgress, load_recording
+from stepwatch.pipelines.sources.recordings import OnProgress, Reading
 from stepwatch.pipelines.sources.video import DEFAULT_ENCODER, DEFAULT_FPS, Eye
 from stepwatch.protocols.errors import ModelError, SourceError
 from stepwatch.storage import Store
@@ -38,15 +38,16 @@ def add_video(store: Store, lesson: int, scratch: Path, name: str, progress: Pro
     return add_demonstration(store, found, copy, name=name, origin="video", duration=duration)
 
 
-def propose_times(store: Store, lesson: int, progress: Progress, *, anew: int | None = None) -> None:
-    """For each video that nobody has checked, and the one to be done `anew`. Checked ones guide the others."""
+def propose_times(store: Store, lesson: int, progress: Progress) -> None:
+    """For each video that nobody has checked. Checked ones guide the others."""
     found = load_lesson(store, lesson)
     videos = [each for each in demonstrations_of(store, found) if each.origin == "video" and each.file.is_file()]
     graph, eye, shown = _graph(found), Eye(DEFAULT_ENCODER, Area(*found.area)), []
     progress("Loading the encoder", None)
     for each in videos:
-        recording = load_recording(str(each.file), eye, 1 / DEFAULT_FPS, by_name({each.file: each.name}, progress))
-        believed = [one for one in each.segments if each.checked and each.id != anew and one.step in graph.index]
+        on_progress = by_name({each.file: each.name}, progress)
+        recording = Reading(str(each.file), eye, 1 / DEFAULT_FPS, on_progress, cache_beside=True).recording()
+        believed = [one for one in each.segments if each.checked and one.step in graph.index]
         if not believed:
             _refuse_if_short(each.name, len(recording.times), graph)
         visits = [Visit(graph.index[str(one.step)], one.start, one.end) for one in believed]
@@ -54,7 +55,7 @@ def propose_times(store: Store, lesson: int, progress: Progress, *, anew: int | 
     progress("Finding the steps", None)
     for each, aligned in zip(videos, align(graph, shown, 1 / DEFAULT_FPS), strict=True):
         if aligned.found:
-            propose_segments(store, each, segments_of(aligned.visits, graph.ids), anew=each.id == anew)
+            propose_segments(store, each, segments_of(aligned.visits, graph.ids))
 
 
 def by_name(names: Mapping[Path, str], progress: Progress) -> OnProgress:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import shutil
 from pathlib import Path
 
 from stepwatch.protocols.errors import NotFoundError, SourceError
@@ -14,12 +15,18 @@ INCOMING = "incoming.mp4"  # whatever its format
 # MP4 and QuickTime, Matroska and WebM, AVI, MPEG-TS. GStreamer would also read a playlist, and fetch its addresses.
 CONTAINERS = re.compile(rb"\0...(ftyp|moov|mdat|wide|free|skip)|\x1aE\xdf\xa3|RIFF....AVI |G.{187}G", re.DOTALL)
 HEAD_BYTES = 189
+SPARE_BYTES = 200 * 10**6  # left free, since the runs are stored on the same disk
 
 
 def refuse_unless_video(name: str, head: bytes) -> None:
     if not CONTAINERS.match(head):
         cause = "it is not a video; give an MP4, MOV, WebM, MKV, AVI or TS file" if head else "the file is empty"
         raise SourceError(f"{name}: {cause}")
+
+
+def refuse_unless_room(name: str, folder: Path) -> None:
+    if shutil.disk_usage(folder).free < SPARE_BYTES:
+        raise SourceError(f"{name}: the disk has no room for it")
 
 
 def still_file(folder: Path, index: int) -> Path:

@@ -12,6 +12,7 @@ from stepwatch.engines.model import FrameModel, Sight
 from stepwatch.engines.model_file import model_from_bytes
 from stepwatch.engines.teaching.coaching import RELIABLE, Coaching, StepGrade
 from stepwatch.engines.teaching.shown import held_by
+from stepwatch.pipelines.lessons.aiming import encoder_for
 from stepwatch.pipelines.lessons.scratch import Scratch
 from stepwatch.pipelines.lessons.standing import refuse_if_gone, refuse_unless_teachable, taught_from
 from stepwatch.pipelines.reviewing import reviewed_segments
@@ -27,7 +28,7 @@ from stepwatch.protocols.report import Segment
 from stepwatch.storage import Store, demonstrations, versions
 from stepwatch.storage.demonstrations import add_demonstration, demonstration_from, demonstrations_of, set_segments
 from stepwatch.storage.lessons import WHOLE_PICTURE, Lesson, add_lesson, load_lesson
-from stepwatch.storage.looks import whole_model
+from stepwatch.storage.looks import name_when_held, whole_model
 from stepwatch.storage.reports import procedure_of
 from stepwatch.storage.runs import run_row
 
@@ -54,7 +55,7 @@ def add_run(store: Store, run: str) -> int:
             store,
             lesson,
             file,
-            name=f"run {run}",
+            name=name_when_held(run),
             origin="run",
             duration=duration,
             run=run,
@@ -71,11 +72,10 @@ def _refuse_unless_it_fits(store: Store, lesson: Lesson, sight: Sight | None, se
         raise ModelError("the lesson's work area has changed since this run, so use a run of the newest version")
     if not any(segment.step in lesson.procedure.by_id for segment in segments):
         raise ModelError("the lesson no longer has any of this run's steps")
-    other = next((sight_of(each.file) for each in shown if each.origin != "video"), None)
-    if sight and other and sight.encoder != other.encoder:
+    if sight and shown and sight.encoder != (encoder := encoder_for(shown)):  # the run's would become the lesson's
         raise ModelError(
-            f"this run was seen by the encoder {sight.encoder}, and the lesson's other runs by {other.encoder}; "
-            "use a run of the newest version"
+            f"this run was seen by the encoder {sight.encoder}, and the lesson's demonstrations now call for "
+            f"{encoder}; teach it as it stands, and use a run of that version"
         )
 
 

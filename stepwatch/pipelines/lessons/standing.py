@@ -18,7 +18,7 @@ AREA_IS_FIXED = (
 
 
 def taught_from(shown: Sequence[Demonstration]) -> list[dict[str, Any]]:
-    return [{"id": each.id, "run": each.run, "checked": each.checked, "stamp": each.stamp} for each in shown]
+    return [{"id": each.id, "name": each.name, "stamp": each.stamp} for each in shown]
 
 
 def changes_since(version: Version, lesson: Lesson, shown: Sequence[Demonstration]) -> list[str]:

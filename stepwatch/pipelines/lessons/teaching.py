@@ -7,6 +7,7 @@ from dataclasses import asdict, replace
 
 from stepwatch.engines.model import FrameModel
 from stepwatch.engines.model_file import model_from_bytes, model_to_bytes
+from stepwatch.engines.teaching.wording import Wording
 from stepwatch.pipelines.capture import source_name
 from stepwatch.pipelines.lessons import Progress
 from stepwatch.pipelines.lessons.demonstrating import by_name
@@ -16,6 +17,7 @@ from stepwatch.pipelines.rehearsing import rehearse_model
 from stepwatch.pipelines.teaching import teach_from
 from stepwatch.pipelines.teaching.options import Options, Teaching
 from stepwatch.protocols.errors import ModelError, SourceError
+from stepwatch.protocols.procedure import Procedure
 from stepwatch.storage import Store
 from stepwatch.storage.demonstrations import Demonstration, demonstrations_of, propose_segments
 from stepwatch.storage.lessons import Lesson, load_lesson
@@ -30,22 +32,33 @@ def teach_lesson(store: Store, lesson: int, progress: Progress) -> int:
         return versions[-1].number
     refuse_unless_teachable(store, found)
     progress("Loading the encoder", None)
-    options = Options(area=found.area)
+    options = Options(area=found.area, wording=wording_for(found.procedure, shown), cache_beside=True)
     if versions:
         earlier = frame_model(store, lesson, versions[-1].number)
         options = replace(options, budget=earlier.trust.budget, earlier=earlier)
     teaching = _taught(found, shown, options, progress)
-    model = teaching.model
-    assert isinstance(model, FrameModel)
-    model = replace(model, shown=model.shown and [replace(one, name=_named(one.name, shown)) for one in model.shown])
-    coaching = replace(teaching.coaching, advice=[_named(sentence, shown) for sentence in teaching.coaching.advice])
+    content = model_to_bytes(teaching.model)
     with store.database.transaction():
         if {each.id for each in shown} - {each.id for each in demonstrations_of(store, found)}:
             raise ModelError("a demonstration was removed during the teaching; teach again")
         for each in shown:
             if segments := teaching.found.get(str(each.file)):
                 propose_segments(store, each, segments)
-        return add_version(store, found, model_to_bytes(model), asdict(coaching), taught_from(shown))
+        return add_version(store, found, content, asdict(teaching.coaching), taught_from(shown))
+
+
+def wording_for(procedure: Procedure, shown: Sequence[Demonstration]) -> Wording:
+    """For a reader with no command line."""
+    return Wording(
+        steps={step.id: f"“{step.text}”" for step in procedure.steps},
+        sources={str(each.file): each.name for each in shown},
+        found_times="step times that were only proposed",
+        if_unrecognised="Show it more plainly, or merge it with a neighbour.",
+        if_unshown="Give it a time in one that does.",
+        if_brief="Do it more slowly, or merge it with a neighbour.",
+        if_roomy="A tighter work area may help.",
+        if_slow="If the camera cannot keep up, remove those, and teach from two or more videos.",
+    )
 
 
 def rehearse_version(store: Store, lesson: int, number: int, progress: Progress) -> None:

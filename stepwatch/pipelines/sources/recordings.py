@@ -45,7 +45,16 @@ def load_recording(
 class Reading:
     """One source's embeddings and stills, from the cache or from one decoding."""
 
-    def __init__(self, source: str, eye: Eye, interval: float, on_progress: OnProgress | None = None) -> None:
+    def __init__(
+        self,
+        source: str,
+        eye: Eye,
+        interval: float,
+        on_progress: OnProgress | None = None,
+        *,
+        cache_beside: bool = False,
+    ) -> None:
+        self._beside = cache_beside
         self._source, self._eye, self._interval, self._on_progress = source, eye, interval, on_progress
         self._reel: Reel | None = None
 
@@ -64,15 +73,14 @@ class Reading:
             with suppress(
                 OSError, SafetensorError, TypeError
             ):  # capture names a file's fault; a bad entry is made anew
-                cached = (
-                    cache_folder() / shelf / f"{_key(self._source, self._eye, self._interval, variants)}.safetensors"
-                )
+                folder = Path(self._source).parent if self._beside else cache_folder()
+                cached = folder / shelf / f"{_key(self._source, self._eye, self._interval, variants)}.safetensors"
                 os.utime(cached)
                 return kind(**safetensors.numpy.load_file(cached))
         entry = make()
         if cached:
             with suppress(OSError):  # a full or read-only cache costs only time
-                cached.parent.mkdir(0o700 if kind is Stills else 0o777, parents=True, exist_ok=True)
+                cached.parent.mkdir(0o700 if kind is Stills else 0o777, parents=not self._beside, exist_ok=True)
                 write_whole(cached, safetensors.numpy.save(vars(entry)))
                 _evict(cached.parent, STILLS_BYTES if kind is Stills else CACHE_BYTES)
         return entry

@@ -18,6 +18,7 @@ from stepwatch.engines.teaching.alignment import align
 from stepwatch.engines.teaching.coaching import coach
 from stepwatch.engines.teaching.fitting import Demonstration, Lesson
 from stepwatch.engines.teaching.holdout import assess
+from stepwatch.engines.teaching.outnumbered import without_trust_in_outnumbered
 from stepwatch.engines.teaching.shown import hold, segments_of, within_limit
 from stepwatch.pipelines.capture import source_name
 from stepwatch.pipelines.methods import CHRONOFIX
@@ -33,6 +34,10 @@ from stepwatch.protocols.errors import ModelError
 from stepwatch.protocols.procedure import Procedure
 
 LONE_ENCODER = "dinov2-small"  # with one demonstration nothing can be left out to test a cheaper look
+STAYS_SLOW = (
+    f"It stays with {LONE_ENCODER}, the slower encoder that a lone demonstration gets, "
+    "since some demonstrations were seen by that and have no video."
+)
 ROOMY = 0.4  # a tighter area is proposed where the motion fills less than this share of the present one
 
 
@@ -40,6 +45,7 @@ def teach_frames(
     procedure: Procedure, sources: Sequence[str], labels: Labels, options: Options, on_progress: OnProgress | None
 ) -> Teaching:
     heritage = Heritage(procedure, sources, options)
+    inherited = bool(heritage.first and not options.encoder)
     options, graph = heritage.options, _steps_to_look_for(procedure, labels)
     encoder = options.encoder or (DEFAULT_ENCODER if len(sources) > 1 else LONE_ENCODER)
     eye, sighted = Eye(encoder, Area(*options.area), options.precision), bool(heritage.videos or heritage.light())
@@ -54,7 +60,9 @@ def teach_frames(
     found = {its.source: segments_of(one.visits, graph.ids) for its, one in zip(given, shown, strict=True) if one.found}
     shown = [replace(one, found=one.found or its.found_before) for one, its in zip(shown, given, strict=True)]
     assessment = assess(lesson := Lesson(graph, shown, interval), options.budget)
-    model, coaching = assessment.model, coach(assessment, graph, found=any(one.found for one in shown))
+    assessment = replace(assessment, model=(model := without_trust_in_outnumbered(assessment.model, graph)))
+    names = [its.name for its in given]
+    coaching = coach(assessment, graph, names, options.wording, found=any(one.found for one in shown))
     for its, count in zip(given, named, strict=True):
         if options.speech and its.source in found and not its.held:
             coaching.advice.append(
@@ -72,6 +80,12 @@ def teach_frames(
     model = replace(model, states=states)
     coaching.advice.extend(told)
     if sighted:
+        motions = [np.asarray(its.recording.motion) for its in given if not its.held]
+        if motions and (area := _tighter_area(np.sum(motions, 0), eye.area)):
+            coaching = replace(coaching, tighter_area=area)
+            coaching.advice.append(f"The work fills only part of the picture. {options.wording.if_roomy.format(*area)}")
+        if inherited and encoder == LONE_ENCODER and len(given) > 1:
+            coaching.advice.append(f"{STAYS_SLOW} {options.wording.if_slow}")
         model, told = _with_sight(model, lesson, given, heritage, eye, on_progress)
         coaching.advice.extend(told)
     settings = options.method.settings("vision")
@@ -98,17 +112,17 @@ def _with_sight(
     """With all that takes pictures: from the videos, or else from the earlier model."""
     filmed = [(its, one) for its, one in zip(given, lesson.demonstrations, strict=True) if not its.held]
     videos, options, graph = [its for its, _ in filmed], heritage.options, lesson.graph
-    lights, advice, told = heritage.light(), heritage.advice(graph), []
+    lights, advice = heritage.light(), heritage.advice(graph)
+    told: list[str] = []
     if videos:
         lights.append(
             np.quantile(np.vstack([np.asarray(its.recording.light) for its in videos]), 0.05, axis=0).tolist()
         )
-        told += _tighter_area(np.sum([np.asarray(its.recording.motion) for its in videos], 0), eye.area)
     if videos and (options.vlm or not advice or any(s.check and s.id not in advice.checks for s in graph.steps)):
         own = lesson if len(videos) == len(given) else Lesson(graph, [one for _, one in filmed], lesson.interval)
         sources, words = [its.source for its in videos], [its.words for its in videos]
-        tried, said = Tryout(own, sources, words, eye, options, progress).advice()
-        advice, told = _joined(advice, tried) if advice and tried and not options.vlm else tried or advice, told + said
+        tried, told = Tryout(own, sources, words, eye, options, progress).advice()
+        advice = _joined(advice, tried) if advice and tried and not options.vlm else tried or advice
     model = replace(model, sight=eye.sight(*np.min(lights, axis=0).tolist()), advice=advice)
     if options.pictures:
         stills = [(one.visits, its.stills) for its, one in filmed]
@@ -137,12 +151,12 @@ def _only_shown(graph: StepGraph, shown: Sequence[Demonstration]) -> tuple[StepG
     ]
 
 
-def _tighter_area(motion: Floats, area: Area) -> list[str]:
+def _tighter_area(motion: Floats, area: Area) -> list[float] | None:
     motion = np.maximum(motion - np.median(motion), 0) + 1e-12
     (left, right), (top, bottom) = (
         np.clip(np.searchsorted(np.cumsum(profile) / profile.sum(), [0.03, 0.97]) / len(profile) + [-0.05, 0.08], 0, 1)
         for profile in (motion.sum(axis=0), motion.sum(axis=1))
     )
     if (right - left) * (bottom - top) > ROOMY * (area.right - area.left) * (area.bottom - area.top):
-        return []
-    return [f"The work fills only part of the picture. Try --area {left:.2f},{top:.2f},{right:.2f},{bottom:.2f}"]
+        return None
+    return [round(float(share), 2) for share in (left, top, right, bottom)]

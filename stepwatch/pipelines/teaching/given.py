@@ -33,18 +33,12 @@ SAME_FRAME = 0.9995  # the cosine of one frame's embeddings, rounded to half pre
 @dataclass(frozen=True)
 class Given:
     source: str
+    name: str  # as a model holds it, with nothing of where it lies
     segments: Sequence[Segment] | None
     recording: Recording
     words: Sequence[Line]
     held: Held | None = None  # where it is a looks file
     reading: Reading | None = None  # and where it is not
-
-    @property
-    def name(self) -> str:
-        """As a model holds it, with nothing of where it lies."""
-        if self.held:
-            return self.held.name
-        return Path(source_name(self.source)).name if is_video_file(self.source) else "a stream"
 
     @property
     def found_before(self) -> bool:
@@ -94,14 +88,19 @@ def load_given(
                 raise SourceError(f"{held.name}: its words were not kept, and this ChronoFix signal needs them")
             shown = demonstration_of(held)
             recording = Recording(shown.times, shown.vectors, variants=np.array(shown.variants[:variants]))
-            given.append(Given(source, segments, recording, held.lines, held=held))
+            given.append(Given(source, held.name, segments, recording, held.lines, held=held))
         else:
-            reading = Reading(source, eye, 1 / options.fps, on_progress)
+            reading = Reading(source, eye, 1 / options.fps, on_progress, cache_beside=options.cache_beside)
             recording = reading.recording(variants, stills=options.pictures and [source] == heritage.videos[:1])
-            given.append(Given(source, segments, recording, words.get(source, []), reading=reading))
+            name = options.wording.sources.get(source) or _name_of(source)
+            given.append(Given(source, name, segments, recording, words.get(source, []), reading=reading))
     again = {k: later for k, one in enumerate(given) for later in given[k + 1 :] if _same(one, later)}
     told = [f"{later.name} has the same frames as {given[k].name}, and takes its place." for k, later in again.items()]
     return [one for k, one in enumerate(given) if k not in again], told
+
+
+def _name_of(source: str) -> str:
+    return Path(source_name(source)).name if is_video_file(source) else "a stream"
 
 
 def _same(one: Given, other: Given) -> bool:

@@ -110,18 +110,18 @@ class Heritage:
         """What the new model lacks, for want of video."""
         if not self.first:
             return
-        earlier, advice = self._models[0], model.advice
+        earlier, advice, listed = self._models[0], model.advice, self.options.wording.listed
         had_pool = earlier.chronofix and len(earlier.chronofix.means) > len(earlier.chronofix.step_ids)
         if had_pool and model.chronofix and not self.options.method.pool:
             yield POOL_LOST
         if not model.sight:
             return
         if self.options.pictures and (lacking := [step for step in graph.ids if step not in model.pictures.steps]):
-            yield f"There is no picture of: {', '.join(lacking)}. {NEEDS_VIDEO}"
+            yield f"There is no picture of: {listed(lacking)}. {NEEDS_VIDEO}"
         if self.videos:
             return
         if untried := [step.id for step in graph.steps if step.check and not (advice and step.id in advice.checks)]:
-            yield f"These steps' checks were not tried, and will make no findings: {', '.join(untried)}. {NEEDS_VIDEO}"
+            yield f"These steps' checks were not tried, and will make no findings: {listed(untried)}. {NEEDS_VIDEO}"
         grounded = advice and advice.grounding and advice.grounded == [step.text for step in graph.steps]
         if (self.options.vlm or (advice and advice.grounding)) and not grounded:
             yield f"The VLM was not tried on these steps, so its opinion of the step is not used. {NEEDS_VIDEO}"

@@ -18,7 +18,7 @@ from stepwatch.pipelines.reviewing import why_not_a_demonstration
 from stepwatch.protocols.errors import ModelError
 from stepwatch.protocols.report import Segment
 from stepwatch.storage import Store
-from stepwatch.storage.looks import load_looks
+from stepwatch.storage.looks import load_looks, name_when_held
 
 SUFFIX = ".looks"
 
@@ -37,7 +37,7 @@ def run_looks(store: Store, run: str) -> FrameModel:
     texts = {step.id: step.text for step in stored.procedure.steps}  # its ids may have changed since the teaching
     taught = model.taught_texts if texts.keys() == model.taught_texts.keys() else texts
     lines = stored.lines if model.chronofix else []
-    return replace(model, taught_texts=taught, shown=[Held(f"run {run}", times, vectors[None], [], lines=lines)])
+    return replace(model, taught_texts=taught, shown=[Held(name_when_held(run), times, vectors[None], [], lines=lines)])
 
 
 def write_run_looks(store: Store, run: str, path: PathLike) -> None:

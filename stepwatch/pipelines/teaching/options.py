@@ -9,6 +9,7 @@ from pathlib import Path
 from stepwatch.engines.model import Area, FrameModel, TraceModel
 from stepwatch.engines.teaching.budget import check_budget
 from stepwatch.engines.teaching.coaching import Coaching
+from stepwatch.engines.teaching.wording import Wording
 from stepwatch.engines.vlm.groundings.names import GROUNDINGS
 from stepwatch.pipelines.methods import Method
 from stepwatch.pipelines.sources.video import DEFAULT_FPS
@@ -35,6 +36,8 @@ class Options:
     grounding: str | None = None
     pictures: bool = True
     earlier: FrameModel | None = None  # the model that looks files are taught in place of; by default, their own
+    wording: Wording = field(default_factory=Wording)
+    cache_beside: bool = False  # each video has a folder of its own, and what is cached of it is to go with that
 
     def __post_init__(self) -> None:
         check_budget(self.budget)

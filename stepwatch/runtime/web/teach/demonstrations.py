@@ -90,7 +90,14 @@ def check_step_times(
 def propose_step_times(desk: TheDesk, demonstration: Id) -> Task:
     """Proposes its step times anew, in place of any that were checked."""
     refuse_if_gone([shown := video_demonstration(desk.store, demonstration)])
-    return desk.submit(shown.lesson, work.propose, demonstration=demonstration)
+    demonstrations.set_segments(desk.store, demonstration, shown.segments, checked=False)
+    return desk.submit(shown.lesson, work.propose)
+
+
+@api.post("/lessons/{lesson}/proposals", status_code=202)
+def propose_unchecked_times(desk: TheDesk, lesson: Id) -> Task:
+    """Proposes the step times of every video that nobody has checked, guided by those that are checked."""
+    return desk.submit(load_lesson(desk.store, lesson).id, work.propose)
 
 
 @api.delete("/demonstrations/{demonstration}", status_code=204)

@@ -12,7 +12,7 @@ from typing import Annotated, Any
 
 from fastapi import Depends, Path, Request
 
-from stepwatch.pipelines.lessons.footage import INCOMING, LONGEST_SECONDS
+from stepwatch.pipelines.lessons.footage import INCOMING, LONGEST_SECONDS, refuse_unless_room
 from stepwatch.pipelines.lessons.scratch import Scratch, sweep
 from stepwatch.protocols.errors import StationError, StepwatchError
 from stepwatch.runtime.web.site import Site
@@ -70,6 +70,7 @@ class Desk:
                 raise StationError("a demonstration of this lesson is being recorded already")
             scratch = Scratch(self.store)
             try:
+                refuse_unless_room("the recording", scratch.folder)
                 station.start_recording(camera, scratch.folder / INCOMING)
             except BaseException:
                 scratch.close()

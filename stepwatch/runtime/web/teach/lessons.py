@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -9,6 +10,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from stepwatch.pipelines.lessons.steps import Row, edited, replace_steps, rows_of
+from stepwatch.protocols.errors import ProcedureError
 from stepwatch.protocols.procedure import MAX_STEPS, Procedure
 from stepwatch.protocols.procedure.reader import MAX_FILE_BYTES, import_text
 from stepwatch.runtime.web.teach.desk import Id, TheDesk
@@ -29,6 +31,7 @@ class PastedSteps(BaseModel):
 class EditedSteps(BaseModel):
     name: Annotated[str, Field(max_length=MAX_FILE_BYTES)]
     steps: Annotated[list[Row], Field(max_length=MAX_STEPS)]
+    stamp: Name | None = Field(None, description="The lesson's when it was read; another since then is refused")
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,9 @@ def list_lessons(desk: TheDesk) -> list[lessons.LessonSummary]:
 @api.post("/lessons", status_code=201)
 def start_lesson(desk: TheDesk, pasted: PastedSteps) -> LessonView:
     """Starts a lesson from the text of its steps."""
-    return lesson_view(desk, lessons.add_lesson(desk.store, _read(pasted, UNNAMED)[0]).id)
+    taken = {each.name for each in lessons.summaries(desk.store)}  # a switch takes the place of one of the same name
+    name = next(name for n in itertools.count(1) if (name := UNNAMED + f" {n}" * (n > 1)) not in taken)
+    return lesson_view(desk, lessons.add_lesson(desk.store, _read(pasted, name)[0]).id)
 
 
 @api.get("/lessons/{lesson}")
@@ -67,8 +72,11 @@ def get_lesson(desk: TheDesk, lesson: Id) -> LessonView:
 def edit_steps(desk: TheDesk, lesson: Id, edit: EditedSteps) -> LessonView:
     """Rewords, adds, removes and reorders steps; one that is given with its `id` keeps its other keys and its times."""
     with desk.store.database.transaction():
-        procedure = edited(lessons.load_lesson(desk.store, lesson).procedure, edit.name, edit.steps)
-        lessons.set_procedure(desk.store, lesson, procedure)
+        if edit.stamp not in (None, (found := lessons.load_lesson(desk.store, lesson)).stamp):
+            raise ProcedureError(
+                "the steps were changed elsewhere meanwhile, so these were not saved; load the page again"
+            )
+        lessons.set_procedure(desk.store, lesson, edited(found.procedure, edit.name, edit.steps))
     return lesson_view(desk, lesson)
 
 
@@ -91,7 +99,7 @@ def delete_lesson(desk: TheDesk, lesson: Id) -> None:
 
 
 def _read(pasted: PastedSteps, default_name: str) -> tuple[Procedure, list[str]]:
-    procedure, remarks = import_text(pasted.text, default_name)
+    procedure, remarks = import_text("\n".join(pasted.text.splitlines()), default_name)  # clipboards have odd breaks
     if pasted.name.strip():
         procedure = edited(procedure, pasted.name, rows_of(procedure))
     return procedure, [f"Line {line}: {kind}{':' * (kind == 'note')} {text}" for line, kind, text in remarks]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
 from typing import Annotated
 
 import anyio
@@ -10,12 +9,11 @@ from fastapi import Query, Request
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 
-from stepwatch.pipelines.lessons.footage import HEAD_BYTES, INCOMING, refuse_unless_video
+from stepwatch.pipelines.lessons.footage import HEAD_BYTES, INCOMING, refuse_unless_room, refuse_unless_video
 from stepwatch.pipelines.lessons.scratch import Scratch
 from stepwatch.protocols.errors import SourceError
 from stepwatch.storage import Store
 
-SPARE_BYTES = 200 * 10**6  # left free, since the runs are stored on the same disk
 A_VIDEO = {
     "requestBody": {"required": True, "content": {"video/*": {"schema": {"type": "string", "format": "binary"}}}}
 }
@@ -42,8 +40,7 @@ async def _write(request: Request, scratch: Scratch, name: str) -> None:
             async for block in request.stream():
                 if len(head) < HEAD_BYTES and len(head := head + block[:HEAD_BYTES]) >= HEAD_BYTES:
                     refuse_unless_video(name, head)
-                if shutil.disk_usage(scratch.folder).free < SPARE_BYTES:
-                    raise SourceError(f"{name}: the disk has no room for it")
+                refuse_unless_room(name, scratch.folder)
                 await file.write(block)
     except ClientDisconnect as error:
         raise SourceError(f"{name}: the upload broke off") from error

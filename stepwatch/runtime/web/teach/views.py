@@ -9,7 +9,7 @@ from typing import Any
 from stepwatch.pipelines.lessons.standing import changes_since
 from stepwatch.pipelines.lessons.steps import Order, rows_of, unshown
 from stepwatch.pipelines.lessons.timing import times_in
-from stepwatch.protocols.procedure import Procedure
+from stepwatch.protocols.procedure import Procedure, Step
 from stepwatch.protocols.report import Segment
 from stepwatch.runtime.web.tasks import Task
 from stepwatch.runtime.web.teach.desk import Desk
@@ -27,6 +27,7 @@ class LessonStep:
     order: Order
     after: list[str]
     watched: bool  # whether a camera is meant to see it
+    owed: bool  # and every correct run shows it
     also: list[str]  # in words, what the editor keeps but cannot change
 
 
@@ -63,6 +64,7 @@ class LessonView:
     id: int
     name: str
     steps: list[LessonStep]
+    stamp: str  # of the name and the steps
     area: list[float]
     demonstrations: list[LessonDemonstration]
     versions: list[LessonVersion]
@@ -86,6 +88,7 @@ def lesson_view(desk: Desk, id: int) -> LessonView:
         id=id,
         name=lesson.procedure.name,
         steps=steps_view(lesson.procedure),
+        stamp=lesson.stamp,
         area=list(lesson.area),
         demonstrations=[_demonstration(lesson.procedure, each) for each in shown],
         versions=[_version(each) for each in versions],
@@ -100,14 +103,19 @@ def lesson_view(desk: Desk, id: int) -> LessonView:
 
 def steps_view(procedure: Procedure) -> list[LessonStep]:
     return [
-        LessonStep(step.id, step.text, step.optional, row.order, list(step.after), step.visible, unshown(step))
+        LessonStep(
+            step.id, step.text, step.optional, row.order, list(step.after), step.visible, _owed(step), unshown(step)
+        )
         for step, row in zip(procedure.steps, rows_of(procedure), strict=True)
     ]
 
 
+def _owed(step: Step) -> bool:
+    return step.visible and not (step.optional or step.one_of)
+
+
 def _demonstration(procedure: Procedure, shown: Demonstration) -> LessonDemonstration:
     timed = {segment.step for segment in shown.segments}
-    owed = [step for step in procedure.steps if step.visible and not (step.optional or step.one_of)]
     return LessonDemonstration(
         id=shown.id,
         name=shown.name,
@@ -116,7 +124,7 @@ def _demonstration(procedure: Procedure, shown: Demonstration) -> LessonDemonstr
         duration=shown.duration,
         segments=times_in(procedure, shown),
         checked=shown.checked,
-        untimed=[step.text for step in owed if step.id not in timed],
+        untimed=[step.text for step in procedure.steps if _owed(step) and step.id not in timed],
         gone=not shown.file.is_file(),
     )
 

@@ -17,12 +17,12 @@ def add_video(progress: Progress, database: str, lesson: int, scratch: str, name
     return {"demonstration": added}
 
 
-def propose(progress: Progress, database: str, lesson: int, demonstration: int) -> dict[str, int]:
+def propose(progress: Progress, database: str, lesson: int) -> dict[str, int]:
     from stepwatch.pipelines.lessons.demonstrating import propose_times
 
     with Store(database, create=False) as store:
-        propose_times(store, lesson, progress, anew=demonstration)
-    return {"demonstration": demonstration}
+        propose_times(store, lesson, progress)
+    return {"lesson": lesson}
 
 
 def teach(progress: Progress, database: str, lesson: int) -> dict[str, int]:

@@ -13,13 +13,14 @@ if (!here.searchParams.has("stage")) { // so that a reload stays at this stage
 }
 
 let unsaved = false;
+let sending = false; // videos that were picked have yet to arrive
 export const setUnsaved = (value) => (unsaved = value);
-const mayLeave = () => !unsaved || confirm("Go on, and lose the changes that are not saved?");
-addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+const mayLeave = () => !(unsaved || sending) || confirm(`Go on, and lose the ${unsaved ? "changes that are not saved" : "videos that are not sent yet"}?`);
+addEventListener("beforeunload", (event) => (unsaved || sending) && event.preventDefault());
 
 /** Loads the page again, or another. */
 export function go(to = location.href) {
-  unsaved = false;
+  unsaved = sending = false;
   const target = new URL(to, location.href);
   if (target.pathname + target.search !== location.pathname + location.search) return location.assign(target);
   history.replaceState(null, "", target);
@@ -41,11 +42,11 @@ for (const button of document.querySelectorAll("[data-request]")) {
   });
 }
 
-function upload(to, file) {
+function upload(to, file, more) {
   const request = new XMLHttpRequest(); // `fetch` does not tell how much it has sent
   const bar = element("progress", { "aria-label": "Progress", value: 0 });
   const cancel = act(element("button", { type: "button" }, "Cancel"), () => request.abort());
-  progress.replaceChildren(element("div", { class: "task" }, bar, element("span", { role: "status" }, `Sending ${file.name}`), cancel));
+  progress.replaceChildren(element("div", { class: "task" }, bar, element("span", { role: "status" }, `Sending ${file.name}${more ? `, and then ${more} more` : ""}`), cancel));
   progress.scrollIntoView({ block: "nearest" });
   return new Promise((resolve, reject) => {
     request.upload.onprogress = (event) => (bar.value = event.loaded / (event.total || 1));
@@ -60,6 +61,8 @@ function upload(to, file) {
   });
 }
 
+const notSent = (files) => (files.length ? `Not sent: ${files.map(({ name }) => name).join(", ")}.` : "");
+
 /** Sends the videos that are picked, one after another. `next` gives the address to go to, from the last result. */
 export function takeVideos(to, next) {
   let busy = false;
@@ -72,18 +75,22 @@ export function takeVideos(to, next) {
       let result;
       busy = true;
       try {
-        for (const file of files) {
+        while (files.length) {
+          const file = files.shift();
           if (file.size > input.dataset.largest) throw new Error(`${file.name} is larger than the limit of ${input.dataset.largest / 1e9} GB`);
-          unsaved = true;
-          const task = await upload(to, file).finally(() => (unsaved = false));
+          sending = true;
+          const task = await upload(to, file, files.length);
+          sending = files.length > 0;
           if (!(result = await watch(task))) break;
         }
+        if (files.length) sessionStorage.setItem("refusal", notSent(files));
         go(result ? next(result) : undefined);
       } catch (error) {
-        if (result) sessionStorage.setItem("refusal", error.message), go(next(result));
-        else toast(error.message);
+        const refusal = `${error.message}. ${notSent(files)}`;
+        if (result) sessionStorage.setItem("refusal", refusal), go(next(result));
+        else toast(refusal);
       }
-      busy = false;
+      busy = sending = false;
     });
   }
 }

@@ -2,6 +2,7 @@
 import { api, element } from "../site.js";
 
 const PAUSE_MS = 350;
+const ONLY_ONE = "That is one step. Put each further one on a line of its own.";
 
 /** What a step has beside its text, in words. */
 export function remarksOn(step, steps) {
@@ -22,7 +23,7 @@ export function showUnderstood(box, place) {
     const shown = !text.trim() ? empty : await api("POST", "/api/steps", { text }).then(
       ({ steps, remarks }) => [
         element("ol", {}, steps.map(listed)),
-        element("ul", { class: "muted small remarks" }, remarks.map((remark) => element("li", {}, remark))),
+        element("ul", { class: "muted small remarks" }, [...(steps.length > 1 ? [] : [ONLY_ONE]), ...remarks].map((remark) => element("li", {}, remark))),
       ],
       (error) => [element("p", { class: "notice doubt sentence" }, error.message)],
     );

@@ -55,6 +55,7 @@ function row(step, index) {
 
 const save = () => api("PUT", `${address}/steps`, {
   name: byId("name").value,
+  stamp: lesson.stamp,
   steps: steps.map(({ id, text, optional, order }) => ({ id, text, optional, order })),
 });
 

@@ -1,6 +1,6 @@
 // A demonstration's step times, one lane each, with the frame at the handle that is being moved.
 import { act, api, clock, element } from "../site.js";
-import { byId, clamp, drag, go, lesson, pictureIn, setUnsaved } from "./lesson.js";
+import { address, byId, clamp, drag, go, lesson, pictureIn, setUnsaved } from "./lesson.js";
 
 const FRAME = 0.25; // seconds
 const KEYS = { ArrowLeft: -FRAME, ArrowDown: -FRAME, ArrowRight: FRAME, ArrowUp: FRAME, PageDown: -5, PageUp: 5, Home: -Infinity, End: Infinity };
@@ -16,6 +16,9 @@ export function editTimes({ id, duration, segments }) {
   const percent = (t) => `${(100 * t) / duration}%`;
   let now = 0;
   let player;
+  const given = JSON.stringify(segments);
+  const untimed = () => lesson.steps.filter((step) => step.owed && !segments.some((one) => one.step === step.id));
+  const quoted = (steps) => steps.map(({ text }) => `“${text}”`).join(", ");
 
   function show(t, words) {
     scrub.value = now = t;
@@ -25,12 +28,12 @@ export function editTimes({ id, duration, segments }) {
     showFrame(`/api/demonstrations/${id}/frame?t=${t}`);
   }
 
-  function play(on) {
+  function play(on, until = duration) {
     clearInterval(player);
     byId("play").ariaPressed = String(on);
     if (!on) return;
     if (now + FRAME >= duration) now = 0;
-    player = setInterval(() => (now + FRAME < duration ? show(now + FRAME) : play(false)), FRAME * 1000);
+    player = setInterval(() => (now + FRAME < until ? show(now + FRAME) : play(false)), FRAME * 1000);
   }
 
   /** A boundary pushes its neighbour's along, but never swallows a step. */
@@ -77,19 +80,25 @@ export function editTimes({ id, duration, segments }) {
       byId("unplaced").focus();
     });
     const track = element("div", { class: "track" }, element("span", { class: "span" }), SIDES.map((side) => handle(segment, side)));
-    return element("li", {}, choice, element("span", { class: "when muted small" }), remove, track);
+    const middle = element("button", { type: "button", class: "middle", "aria-label": `Play the step in place ${index + 1}`, title: "Play this step" }, element("img", { alt: "", loading: "lazy" }));
+    act(middle, () => (show(segment.start), play(true, segment.end)));
+    return element("li", {}, middle, choice, element("span", { class: "when muted small" }), remove, track);
   }
 
   function place() {
     segments.forEach((segment, index) => {
       const own = lanes.children[index];
       own.querySelector(".when").textContent = `${clock(segment.start)} to ${clock(segment.end)}`;
+      const [still, source] = [own.querySelector("img"), `/api/demonstrations/${id}/frame?t=${Math.round(segment.start + segment.end) / 2}`];
+      if (still.getAttribute("src") !== source) still.src = source;
       for (const side of SIDES) {
         own.style.setProperty(`--${side}`, percent(segment[side]));
         const ariaLabel = `${side === "start" ? "Start" : "End"} of ${textOf(segment.step)}`;
         Object.assign(own.querySelector(`.${side}`), { ariaLabel, ariaValueNow: segment[side], ariaValueText: clock(segment[side]) });
       }
     });
+    byId("untimed").hidden = !untimed().length;
+    byId("untimed").textContent = `No time yet: ${quoted(untimed())}. If it is done in this video, go to its start and add it.`;
   }
 
   function draw() {
@@ -116,7 +125,11 @@ export function editTimes({ id, duration, segments }) {
   act(byId("play"), () => play(byId("play").ariaPressed !== "true"));
   act(byId("place"), add);
   act(byId("check"), async () => {
+    if (untimed().length && !confirm(`No time is given for ${quoted(untimed())}. Teach it as left out in this video?`)) return;
     await api("PUT", `/api/demonstrations/${id}/segments`, { segments });
+    // What was wrong here is likely wrong in the others too, and these times now guide theirs.
+    const others = lesson.demonstrations.some((one) => one.id !== id && one.origin === "video" && !one.checked);
+    if (others && JSON.stringify(segments) !== given) await api("POST", `${address}/proposals`).catch(() => {});
     go("?stage=demonstrations#times");
   });
   draw();
