@@ -49,7 +49,17 @@ class Examinee:
         return [each / each.sum() for each in raised]
 
     def write(self, pictures, prompt, **options):
-        return "1. Both are red.\n2. Both are blue." if "in common" in prompt else "The person is waving a hand."
+        if "in common" in prompt:
+            return "1. Both are red.\n2. Both are blue."
+        seen = self.sight > 0 and pictures and step_in(pictures[0])
+        return f"The person is doing {seen.split()[1]}." if seen else "The person is waving a hand."
+
+
+class Describer(Examinee):
+    """Says what it sees, and always picks the first letter."""
+
+    def logits(self, pictures, prompt, answers):
+        return [not k for k in range(len(answers))]
 
 
 class Following(Examinee):

@@ -72,15 +72,17 @@ def test_a_bad_line_is_named(cli, line, cause):
 
 
 def test_too_few_items_give_no_weight(audit):
-    Path("items.jsonl").write_text(json.dumps(ITEM))
+    step = {"part": "grounding", "pictures": ITEM["pictures"], "step": "Shut the lid"}
+    Path("items.jsonl").write_text(f"{json.dumps(ITEM)}\n{json.dumps(step)}")
     found = audit(Examinee(), "--items", "items.jsonl")
+    assert "there are 1 of 1" in found["parts"][1]["verdict"]
     assert (found["weight"], "only 1" in found["parts"][0]["verdict"]) == (None, True)
 
 
 def test_wrong_arguments_are_told(cli, shown, world):
     assert "at least one DEMO" in cli("audit", shown[0]).stderr
     assert "takes the place of" in cli("audit", *shown, "--items", "items.jsonl").stderr
-    assert "add --part bias" in cli("audit", *shown, "--part", "time", "--model", world.model).stderr
+    assert "add --part grounding" in cli("audit", *shown, "--part", "time", "--model", world.model).stderr
     assert "give video files" in cli("audit", shown[0], world.folder / "demo0.npz").stderr
     assert "comes first" in cli("audit", *shown[1:]).stderr
     Path("short.mp4").write_bytes(shown[1].read_bytes())

@@ -21,7 +21,7 @@ from tests.videos import time_shown
 
 
 def test_a_leaning_is_measured_and_removed(audit, shown):
-    found = audit(Examinee(sight=1, leaning=2), *shown, "--part", "bias")
+    found = audit(Examinee(sight=1, leaning=2), *shown, "--part", "bias", "--part", "grounding")
     value = found["value"]
     assert [value(f"answer at {letter}", "as asked") for letter in "ABCD"] == [1, 0, 0, 0]
     assert [value(row, "A") for row in ("no picture", "no options", "all right")] == [1, 1, 1]
@@ -29,7 +29,7 @@ def test_a_leaning_is_measured_and_removed(audit, shown):
     assert [value("Recall_std", method) for method in ("as asked", "BOLD")] == pytest.approx([3**0.5 / 4, 0])
     assert found["figure"]("an empty option added", "as asked")["chance"] == 0.2
     assert found["figure"]("accuracy", "BOLD")["items"] == 16
-    assert (found["weight"], "favours the letter A" in found["parts"][0]["verdict"]) == (1, True)
+    assert (found["weight"], "favours the letter A" in found["parts"][0]["verdict"]) == (pytest.approx(16 / 20), True)
 
 
 @pytest.mark.parametrize(
@@ -38,7 +38,7 @@ def test_a_leaning_is_measured_and_removed(audit, shown):
     ids=["flat", "always A", "always wrong", "always one step"],
 )
 def test_a_model_that_does_not_see_gets_no_weight(audit, shown, model):
-    found = audit(model, *shown, "--part", "bias")
+    found = audit(model, *shown, "--part", "grounding")
     assert (found["weight"], found["verdict"].startswith("Do not rely")) == (0, True)
 
 

@@ -9,22 +9,17 @@ from itertools import count
 
 import numpy as np
 
+from stepwatch.engines.vlm.groundings import DEFAULT_GROUNDING
 from stepwatch.engines.vlm.interface import Vlm
 from stepwatch.pipelines.sources.recordings import OnProgress
 from stepwatch.tools.audit import PARTS
 from stepwatch.tools.audit.bias import audit_bias
 from stepwatch.tools.audit.cast import audit_cast
 from stepwatch.tools.audit.figures import Part
+from stepwatch.tools.audit.grounding import audit_grounding
 from stepwatch.tools.audit.items import Paper
 from stepwatch.tools.audit.telicity import audit_telicity
 from stepwatch.tools.audit.temporal import audit_time
-
-AUDITORS: dict[str, Callable[..., Part]] = {
-    "bias": audit_bias,
-    "cast": audit_cast,
-    "time": audit_time,
-    "telicity": audit_telicity,
-}
 
 
 @dataclass(frozen=True)
@@ -36,14 +31,23 @@ class Audit:
     verdict: str
 
 
-def audit(vlm: Vlm, paper: Paper, *, seed: int = 0, on_progress: OnProgress | None = None) -> Audit:
-    """Runs each part that the paper has items for."""
+def audit(
+    vlm: Vlm, paper: Paper, *, grounding: str = DEFAULT_GROUNDING, seed: int = 0, on_progress: OnProgress | None = None
+) -> Audit:
+    """Runs each part that the paper has items for. `grounding` is the way in which tracking asks."""
+    auditors: dict[str, Callable[..., Part]] = {
+        "bias": audit_bias,
+        "cast": audit_cast,
+        "time": audit_time,
+        "telicity": audit_telicity,
+        "grounding": partial(audit_grounding, name=grounding),
+    }
     parts = []
     for number, name in enumerate(PARTS):
         if items := [item for item in paper.items if item.part == name]:
             advance = partial(_advance, on_progress, f"Auditing: {name}", count(), len(items))
             advance()
-            parts.append(AUDITORS[name](vlm, paper, items, np.random.default_rng([seed, number]), advance))
+            parts.append(auditors[name](vlm, paper, items, np.random.default_rng([seed, number]), advance))
     weight = next((part.weight for part in parts if part.weight is not None), None)
     return Audit(vlm.identity, seed, parts, weight, _verdict(weight))
 
@@ -55,7 +59,7 @@ def _advance(on_progress: OnProgress | None, doing: str, done: count[int], total
 
 def _verdict(weight: float | None) -> str:
     if weight is None:
-        return "This audit gives no weight, which comes from the part `bias`."
+        return "This audit gives no weight, which comes from the part `grounding`."
     if not weight:
-        return "Do not rely on this VLM here. It did not clearly beat chance at choosing options, so it gets no weight."
-    return f"This VLM beats chance at choosing options. In tracking it deserves a weight of up to {weight:.2f}, of 1."
+        return "Do not rely on this VLM here. Its opinion of the step did not clearly beat luck, so it gets no weight."
+    return f"This VLM's opinion of the step beats luck. In tracking it deserves a weight of up to {weight:.2f}, of 1."

@@ -56,7 +56,7 @@ def audit_bias(
         picked = picks(remove_prior(placed, prior[:, None]))
         accuracy[method] = share(MEASURES, "accuracy", method, np.einsum("ipp->i", picked) / count, 1 / count)
         figures += [accuracy[method], *dispersion(MEASURES, method, picked)]
-    return Part("bias", figures, _verdict(accuracy, picks(placed).mean(axis=1)), _weight(accuracy[METHODS[-1]]))
+    return Part("bias", figures, _verdict(accuracy, picks(placed).mean(axis=1)))
 
 
 def _placed(place: int) -> str:
@@ -105,11 +105,6 @@ def _accuracies(
             if method == METHODS[0] or prior.shape[1] == chances.shape[1]:  # an added option has no prior
                 picked = picks(chances if method == METHODS[0] else remove_prior(chances, prior[asked]))
                 yield share(SETTINGS, name, method, picked[np.arange(len(asked)), right], 1 / chances.shape[1])
-
-
-def _weight(accuracy: Figure) -> float:
-    """How far the accuracy is on the way from chance to perfect."""
-    return (accuracy.value - accuracy.chance) / (1 - accuracy.chance) if accuracy.above_chance else 0.0
 
 
 def _verdict(accuracy: dict[str, Figure], letters: Floats) -> str:

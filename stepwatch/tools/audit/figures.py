@@ -38,7 +38,7 @@ class Part:
     part: str
     figures: list[Figure]
     verdict: str
-    weight: float | None = None  # only `bias` gives one
+    weight: float | None = None  # only `grounding` gives one
 
 
 def share(table: str, row: str, column: str, scores: Sequence[float] | Floats, chance: float) -> Figure:

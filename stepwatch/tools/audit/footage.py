@@ -10,22 +10,23 @@ from typing import NamedTuple
 import numpy as np
 
 from stepwatch.engines import shots
+from stepwatch.engines.appearance.stillness import stir_of
 from stepwatch.engines.model import Area
 from stepwatch.pipelines.capture import is_video_file, source_name
 from stepwatch.pipelines.sources.features import is_features
 from stepwatch.pipelines.sources.mistaken import refuse_if_mistaken
-from stepwatch.pipelines.sources.recordings import OnProgress
+from stepwatch.pipelines.sources.recordings import OnProgress, load_recording
 from stepwatch.pipelines.sources.source import LONGEST_RUN
 from stepwatch.pipelines.sources.step_times import read_step_times, step_times_beside
 from stepwatch.pipelines.sources.traces import is_trace
-from stepwatch.pipelines.sources.video import DEFAULT_ENCODER, Eye
+from stepwatch.pipelines.sources.video import DEFAULT_ENCODER, DEFAULT_FPS, Eye
 from stepwatch.pipelines.stills import clearest_frames
 from stepwatch.pipelines.teaching import teach_from
 from stepwatch.pipelines.teaching.options import Options
 from stepwatch.protocols.errors import SourceError
 from stepwatch.protocols.procedure import Procedure
 
-INTERVAL = 0.25  # seconds between the frames that a picture is chosen from
+INTERVAL = 1 / DEFAULT_FPS  # seconds between the frames that a picture is chosen from
 MIDDLE = 0.15  # of a visit, to each side of its middle
 
 
@@ -41,6 +42,9 @@ class Seen(NamedTuple):
         middle, reach = (self.start + self.end) / 2, max(MIDDLE * (self.end - self.start), INTERVAL)
         return Still(self.demonstration, (middle - reach, middle + reach))
 
+    def as_tracked(self) -> Still:
+        return Still(self.demonstration, shots.during(self.start, self.end), calm=True)
+
     def finished(self) -> Still:
         return Still(self.demonstration, shots.after(self.start, self.end)[0])
 
@@ -48,6 +52,7 @@ class Seen(NamedTuple):
 class Still(NamedTuple):
     demonstration: int
     window: shots.Window
+    calm: bool = False  # chosen for stillness too, as in a run; that takes the encoder
 
     @property
     def name(self) -> str:
@@ -77,16 +82,20 @@ def pictures_of(
     stills: Iterable[Still], sources: Sequence[str], area: Area, on_progress: OnProgress | None
 ) -> dict[str, bytes]:
     """The JPEG of each, by its name."""
-    wanted: dict[int, set[Still]] = defaultdict(set)
+    wanted: dict[tuple[int, bool], set[Still]] = defaultdict(set)
     pictures: dict[str, bytes] = {}
     for still in stills:
-        wanted[still.demonstration].add(still)
-    evenly_still = np.zeros(int(LONGEST_RUN / INTERVAL))  # sharpness alone chooses, so no encoder is needed
-    for done, (number, own) in enumerate(sorted(wanted.items())):
+        wanted[still.demonstration, still.calm].add(still)
+    eye = Eye(DEFAULT_ENCODER, area)
+    for done, ((number, calm), own) in enumerate(sorted(wanted.items())):
         if on_progress:
             on_progress("Taking pictures", done, len(wanted))
         windows = [still.window for still in own]
-        found = clearest_frames(sources[number], Eye(DEFAULT_ENCODER, area), INTERVAL, evenly_still, windows)
+        if calm:
+            stir = stir_of(load_recording(sources[number], eye, INTERVAL, on_progress).vectors)
+        else:
+            stir = np.zeros(int(LONGEST_RUN / INTERVAL))
+        found = clearest_frames(sources[number], eye, INTERVAL, stir, windows)
         if missing := sorted(set(windows) - found.keys()):
             raise SourceError(
                 f"{source_name(sources[number])}: its step times put a step at {sum(missing[0]) / 2:.1f} s, "

@@ -77,7 +77,13 @@ class TelicityItem(_Item):
     answer: Telicity | None = None
 
 
-Item = BiasItem | CastItem | TimeItem | TelicityItem
+class GroundingItem(_Item):
+    part: Literal["grounding"] = "grounding"
+    pictures: list[Name] = Field(min_length=1, max_length=1)
+    step: Text
+
+
+Item = BiasItem | CastItem | TimeItem | TelicityItem | GroundingItem
 
 
 @dataclass(frozen=True)
@@ -87,5 +93,5 @@ class Paper:
     items: list[Item]
     pictures: dict[str, bytes]
 
-    def shown(self, item: Question | CastItem) -> list[np.ndarray]:
+    def shown(self, item: Question | CastItem | GroundingItem) -> list[np.ndarray]:
         return [from_jpeg(self.pictures[name]) for name in item.pictures]

@@ -15,7 +15,7 @@ from stepwatch.engines.vlm.groundings.asking import quote_briefly
 from stepwatch.engines.vlm.groundings.methods import WHICH
 from stepwatch.protocols.procedure import Procedure
 from stepwatch.tools.audit.footage import Seen, Still
-from stepwatch.tools.audit.items import LONGEST_TEXT, BiasItem, CastItem, Item, TelicityItem, TimeItem
+from stepwatch.tools.audit.items import LONGEST_TEXT, BiasItem, CastItem, GroundingItem, Item, TelicityItem, TimeItem
 from stepwatch.tools.audit.templates import TEMPLATES
 
 OPTIONS = 4
@@ -44,18 +44,23 @@ class Maker:
         self._even = _in_turns(visits, np.random.default_rng(seed))
 
     def items(self, parts: Collection[str], count: int) -> list[Item]:
-        """At most `count` for `bias` and `telicity`, half as many for `time`, and a quarter for `cast`."""
+        """At most `count` for `bias`, `grounding` and `telicity`, half as many for `time`, and a quarter for `cast`."""
         makers = {
             "bias": lambda: self._bias(count),
             "cast": lambda: self._cast(-(-count // 4)),
             "time": lambda: self._time(-(-count // 2)),
             "telicity": lambda: self._telicity(count),
+            "grounding": lambda: self._grounding(count),
         }
         return [item for part, make in makers.items() if part in parts for item in make()]
 
     def _named(self, *stills: Still) -> list[str]:
         self.stills.update(stills)
         return [still.name for still in stills]
+
+    def _grounding(self, count: int) -> Iterator[Item]:
+        for visit in sorted(self._even[:count]):
+            yield GroundingItem(pictures=self._named(visit.as_tracked()), step=visit.text[:LONGEST_TEXT])
 
     def _bias(self, count: int) -> Iterator[Item]:
         random, size = np.random.default_rng([self._seed, 0]), min(OPTIONS, len(self._texts))

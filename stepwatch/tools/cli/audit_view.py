@@ -14,7 +14,13 @@ if TYPE_CHECKING:
     from stepwatch.tools.audit.auditing import Audit
     from stepwatch.tools.audit.figures import Figure
 
-TITLES = {"bias": "Option bias", "cast": "Self-consistency", "time": "Time", "telicity": "Telicity"}
+TITLES = {
+    "bias": "Option bias",
+    "cast": "Self-consistency",
+    "time": "Time",
+    "telicity": "Telicity",
+    "grounding": "Naming steps",
+}
 
 
 def print_audit(audit: Audit, stored: str | None, console: Console) -> None:

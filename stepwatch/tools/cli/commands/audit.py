@@ -31,7 +31,7 @@ FILE = click.Path(dir_okay=False, path_type=Path)
     type=click.IntRange(4, MOST_COUNT),
     default=DEFAULT_COUNT,
     show_default=True,
-    help="The most items to make for `bias`. `time` gets half as many, and `cast` a quarter.",
+    help="The most items to make for a part. `time` gets half as many, and `cast` a quarter.",
 )
 @click.option("--model", type=FILE, metavar="MODEL", help="Store the VLM's weight in this taught model.")
 @vlm_model_option
@@ -64,12 +64,13 @@ def command(
         raise click.UsageError("give a PROCEDURE and at least one DEMO, or --items FILE")
     if model and _given("area"):
         raise click.UsageError("a model keeps the area that it was taught with; give --model or --area, not both")
-    if model and "bias" not in parts and not write_items:
-        raise click.UsageError("the weight that --model stores comes from the part `bias`; add --part bias")
+    if model and "grounding" not in parts and not write_items:
+        raise click.UsageError("the weight that --model stores comes from the part `grounding`; add --part grounding")
 
     from rich.console import Console
 
     from stepwatch.engines.vlm import load_vlm
+    from stepwatch.engines.vlm.groundings import DEFAULT_GROUNDING
     from stepwatch.pipelines.files import check_output
     from stepwatch.protocols.display import printable
     from stepwatch.tools.audit import item_file
@@ -86,14 +87,14 @@ def command(
         told = printable(f"Wrote {len(paper.items)} items to {write_items}.")
         click.echo(json.dumps({"file": str(write_items), "items": len(paper.items)}) if as_json else told)
         return
-    if model:
-        read_seeing_model(model)  # a bad one is told now, and not after the audit
+    advice = read_seeing_model(model).advice if model else None  # a bad model is told now, and not after the audit
+    grounding = advice.grounding["name"] if advice and advice.grounding else DEFAULT_GROUNDING
     with load_vlm(vlm_model) as vlm, FileProgress() as progress:
         if items:
             paper = item_file.read_items(items, parts)
         else:
             paper = _made(str(procedure), demos, parts, count, seed, area, model, progress.update)
-        found = audit(vlm, paper, seed=seed, on_progress=progress.update)
+        found = audit(vlm, paper, grounding=grounding, seed=seed, on_progress=progress.update)
     stored = f"Nothing was stored in {model}." if model else None
     try:
         if model and found.weight is not None:
