@@ -42,6 +42,7 @@ def test_only_steps_that_lack_a_line_get_one(read):
     procedure = read("""steps:
     - {id: bolts, text: Put the bolts into the tray}
     - {id: own, text: Fasten it, states: {'clip "B"': down}}
+    - {id: vague, text: "Tighten it until it clicks."}
     - {id: timed, text: Stir for 40 seconds}
     - {id: untimed, text: Stir the paint}
     - {text: Close the lid, check: Shut}
@@ -52,6 +53,7 @@ def test_only_steps_that_lack_a_line_get_one(read):
     assert proposed_lines(procedure) == {
         "bolts": 'check: "Are the bolts in the tray?"',
         "own": r'check: "Is the clip \"B\" down?"',
+        "vague": 'check: "Has this been done: Tighten it until it clicks?"',
         "timed": "min_seconds: 20",
         "untimed": "min_seconds: 2  # a guess: the text names no time",
     }

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import math
 import re
+import textwrap
 from itertools import pairwise
 from typing import Literal
 
@@ -32,6 +33,7 @@ RESULTS = {
     "together",
 }  # "wipe off", "rub dry"
 TIMES = re.compile(r"\d*(?:s|(?:sec|second|min|minute|h|hr|hour|day)s?)(?:\d+(?:min)?)?|overnight")
+LONGEST_QUOTED = 120  # characters of a step in a question
 GUESSED_SECONDS = 2  # short, since a limit that is too long accuses someone
 
 
@@ -68,9 +70,10 @@ def proposed_lines(procedure: Procedure) -> dict[str, str]:
     for step in procedure.steps:
         kind = telicity_of(step.text) if step.visible else None
         effects = step.states or implied.get(step.id)
-        if kind == "end_state" and effects and not step.check:
+        if kind == "end_state" and not step.check:
+            question = _question(effects[0]) if effects else _general_question(step.text)
             # Quoted, since a question mark is refused inside { }.
-            lines[step.id] = f"check: {json.dumps(_question(effects[0]), ensure_ascii=False)}"
+            lines[step.id] = f"check: {json.dumps(question, ensure_ascii=False)}"
         elif kind == "ongoing" and step.min_seconds is None and (seconds := _least_seconds(step)):
             lines[step.id] = f"min_seconds: {seconds}"
     return lines
@@ -79,6 +82,11 @@ def proposed_lines(procedure: Procedure) -> dict[str, str]:
 def _question(effect: Effect) -> str:
     plural = effect.object.endswith("s") and not effect.object.endswith(("ss", "us", "is", "lens", "gas"))
     return f"{'Are' if plural else 'Is'} the {effect.object} {effect.after}?"
+
+
+def _general_question(text: str) -> str:
+    """For a step whose result the rules cannot name."""
+    return f"Has this been done: {textwrap.shorten(text, LONGEST_QUOTED, placeholder='...').rstrip('.!;:')}?"
 
 
 def _least_seconds(step: Step) -> str | None:
