@@ -73,6 +73,33 @@ def test_no_mistake_turns_a_step_into_another():
     assert texts.isdisjoint({"Seat the right earbud", "Fit 4 pads"})
 
 
+@pytest.mark.parametrize(
+    ("text", "things"),
+    [
+        ("Add 2 tbsp oil to the pan", {"vinegar"}),
+        ("Measure and add a pinch of salt", {"sugar"}),
+        ("Add 2 tbsp extra-virgin olive oil", set()),
+        ("Peel the garlic cloves", set()),
+        ("Leave it until it is no longer hot", set()),
+    ],
+)
+def test_only_a_whole_name_that_the_step_asks_for_is_confused(text, things):
+    options = RuleWriter(chain(text)).options("s0", "botched")
+    assert {option.swap and option.swap.wrong for option in options if option.role in ("thing", "manner")} == things
+
+
+def test_two_verbs_with_one_object_are_one_action():
+    writer = RuleWriter(chain("Measure and add the salt to the bowl"))
+    assert writer.steps["s0"].filled("{step} again") == "Measure and add the salt to the bowl again"
+    assert "Sniff the salt" in {option.text for option in writer.options("s0", "replaced")}
+
+
+def test_one_word_does_not_make_a_trade():
+    writer = RuleWriter(chain("Slide the drive into the bay", "Dispose of the box"))
+    assert RuleWriter(chain("Check the level of the oil")).steps["s0"].thing == "the oil"
+    assert "Take a photo of the box" in {option.text for option in writer.options("s1", "foreign")}
+
+
 def test_steps_that_read_alike_are_never_skipped_or_moved():
     found = {
         e.edit for run in runs(chain("Rinse the tube", "Rinse the tube", "Rinse the tube")) for e in run.plan.errors
@@ -99,7 +126,7 @@ def test_the_judge_holds_a_line_to_its_plan(edit, text, objection):
 
 
 def test_another_language_gets_no_english_words():
-    texts = "Öffne das Gehäuse", "Ziehe 4 Schrauben fest", "打开盖子", "Ferme le couvercle"
+    texts = "Öffne das Gehäuse", "Ziehe 4 Schrauben fest", "打开盖子", "Ferme le couvercle", "Filter einsetzen"
     simulated = runs(chain(*texts))
     assert {line for run in simulated for line in run.lines} == {*texts, *(f"Ziehe {n} Schrauben fest" for n in (2, 8))}
     assert {e.label for run in simulated for e in run.plan.errors} == {

@@ -12,7 +12,7 @@ families:
     slips:
       - ["{step}, but spill some on {surface}", "Wipe up the spill and make up what was lost"]
       - ["{step}, splashing a good part over the side", "Mop up the splashes and make up what was lost"]
-    instead: ["Weigh {it} and leave {them} on {surface}", "Put {it} away on the shelf", "Sniff {it}"]
+    instead: ["Weigh {it} and leave {them} on the scales", "Put {it} away on the shelf", "Sniff {it}"]
     undo: Empty that out
   moving stuff:
     verbs: place put transfer lay arrange return move set drop load
@@ -33,7 +33,7 @@ families:
     once: true
   switching:
     verbs: start stop switch power press activate boot launch click select turn_on turn_off shut_down restart enable
-    slips: [["{step}, but let go before it takes effect", "Go back and {step}"]]
+    slips: [["{step}, but let go too soon", "Go back and {step}"]]
     instead: ["Unplug {it}", "Dust {it} off"]
     undo: Reset {it}
     once: true
@@ -41,7 +41,7 @@ families:
     verbs: open unlock unwrap unscrew uncap unzip unfold loosen undo unpack uncover
     slips:
       - ["{step} only partway", "Go back and {step} fully"]
-      - ["{step} so roughly that something cracks", "Replace the cracked part"]
+      - ["{step} roughly, cracking something", "Replace the cracked part"]
     undo: Put {it} back as before
     once: true
     clears: true
@@ -73,14 +73,14 @@ families:
     slips:
       - ["{step}, but leave a gap on one side", "Go back and close the gap"]
       - ["{step} only loosely", "Go back and {step} tightly"]
-    instead: ["Wipe {it} with a cloth", "Push {it} to the back of {surface}"]
+    instead: ["Wipe {it} with a cloth", "Push {it} out of the way"]
     undo: Open {it} up
     once: true
   fastening:
     verbs: tighten screw bolt fasten torque clamp secure tie crimp nail rivet staple solder glue weld
     slips:
       - ["{step}, but leave {them} loose", "Go back and make {it} fast"]
-      - ["{step} with so much force that something splits", "Replace the split part and {step}"]
+      - ["{step} with too much force, splitting something", "Replace the split part and {step}"]
     instead: ["Put a drop of oil on {it}", "Brush the dirt off {it}"]
     undo: Undo {it}
   fitting:
@@ -110,10 +110,10 @@ families:
     undo: Scrap that piece and get a new one
     once: true
   mixing:
-    verbs: mix stir whisk beat blend combine fold toss shake vortex knead cream whip mash resuspend dissolve swirl invert
+    verbs: mix stir whisk beat blend combine fold toss shake vortex knead cream whip mash resuspend dissolve swirl
     slips:
       - ["{step}, but leave lumps at the bottom", "Go back and work the lumps out"]
-      - ["{step} so hard that some slops over the side", "Wipe up the spill and make up what was lost"]
+      - ["{step} too hard, slopping some over the side", "Wipe up the spill and make up what was lost"]
     instead: ["Pass {it} through a sieve", "Warm {it} up", "Put {it} in the fridge"]
     undo: Throw that away and make up a fresh lot
   cooking:
@@ -144,7 +144,7 @@ families:
   cleaning:
     verbs: clean wash rinse wipe scrub dry disinfect sanitize sanitise sterilize flush mop sweep brush polish rub blot pat
     slips:
-      - ["{step}, but miss one side", "Go back over the side that was missed"]
+      - ["{step}, missing one side", "Go back over the side that was missed"]
       - ["{step}, but leave dirty streaks", "Go back over the streaks"]
     instead: ["Blow on {it}", "Shake {it}", "Look {it} over"]
     undo: Wipe {it} off
@@ -173,14 +173,23 @@ families:
     instead: ["Photograph {it}", "Move {it} out of the way"]
     undo: Cross that out
   any:
-    verbs: serve sift roll flip inflate scan let leave wait repeat make prepare use allow turn shape form divide
+    verbs: serve sift roll flip inflate scan let leave wait repeat make prepare use allow turn shape form divide invert log_in log_out
     slips: [["{step}, but break off halfway", "Go back and finish the job"]]
     instead: ["Move {it} out of the way", "Look {it} over"]
     undo: Put things back as they were
 
 # signs: words that give the trade away. stuff: stands in for a step's missing object.
-# extras: an action outside the procedure, and what takes it back. The first trade is the default.
+# extras: an action outside the procedure, and what takes it back. The first trade is for work that shows too few signs.
 trades:
+  any:
+    signs: ""
+    surface: the floor
+    stuff: the work
+    extras:
+      - ["Take a photo of {it}", Delete the photo]
+      - [Answer the telephone, Hang up the telephone]
+      - [Open the window, Shut the window]
+      - [Unwrap a sandwich, Put the sandwich away]
   workshop:
     signs: screw bolt nut wrench cable wheel panel bracket board battery drill
     surface: the bench
@@ -194,7 +203,7 @@ trades:
   kitchen:
     signs: >-
       bowl pan pot oven salt pepper butter flour sugar egg cook bake onion garlic sauce dough cup tablespoon teaspoon tbsp
-      tsp milk cheese serve skillet coffee tea simmer
+      tsp milk cheese serve skillet coffee tea simmer knife plate jar mug
     surface: the counter
     stuff: the mixture
     extras:

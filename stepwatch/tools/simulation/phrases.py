@@ -61,7 +61,8 @@ def is_english_like(text: str) -> bool:
 
     words = re.findall(r"[^\W\d]+", text.lower())[:30]
     known = sum(word in DETERMINERS or word in LINKS or word == "of" or bool(getAllLemmas(word)) for word in words)
-    return known >= 0.5 * len(words)
+    doubtful = len(words) == 2 and words[0] not in known_verbs()  # "Filter einsetzen"
+    return known >= (1 if doubtful else 0.5) * len(words)
 
 
 @lru_cache(4096)
@@ -133,12 +134,18 @@ def further_verbs(tail: str) -> list[tuple[int, int]]:
     return spans
 
 
+def shares_object(phrase: Phrase) -> bool:
+    """Whether it is like "Measure and add the salt", which is one action."""
+    return not phrase.object and phrase.tail.startswith(" and ") and bool(parse(phrase.tail[5:]).object)
+
+
 def first_action(text: str) -> tuple[str, str]:
     """A step's first command, and all the rest as sentences of their own."""
     first, *later = sentences(text)
     first = first.rstrip(".!;: ")
-    tail = parse(first).tail
-    if parse(first).verb and (verbs := further_verbs(tail)):
+    phrase = parse(first)
+    tail = phrase.tail
+    if phrase.verb and (verbs := further_verbs(tail)[shares_object(phrase) :]):
         before = first[: len(first) - len(tail) + verbs[0][0]]
         joint = re.search(r"[,;]? ?(?:(?:and|then) ){0,2}$", before)
         if joint and joint.group().strip():

@@ -16,17 +16,22 @@ from stepwatch.tools.simulation.phrases import (
     mentions,
     parse,
     sentences,
+    shares_object,
 )
 from stepwatch.tools.simulation.text.numbers import COUNTED, NUMBER, stated_seconds, wrong_numbers
 from stepwatch.tools.simulation.text.script import Rewrite, Swap
 
 TOO_SHORT, TOO_LONG = 0.4, 1.8  # of a step's limit
+FEWEST_SIGNS = 2  # of a trade
+PROPERTY = re.compile(r"^the (?:temperature|pressure|level|weight|length|size|volume|colou?r) of ")
+CONDITION = re.compile(r"\b(?:until|till|when|once|if|unless)\b[^,]*$", re.IGNORECASE)
 NO_OBJECTS = {"it", "them", "well", "everything", "all", "overnight", "stand", "sit", "cool", "rest", "dry", "sure"}
 
 
 def trade_of(procedure: Procedure) -> Trade:
     words = [word.removesuffix("s") for step in procedure.steps for word in re.findall(r"[^\W\d]+", step.text.lower())]
-    return max(trades(), key=lambda trade: len(trade.signs.intersection(words)))
+    likeliest = max(trades(), key=lambda trade: len(trade.signs.intersection(words)))
+    return likeliest if len(likeliest.signs.intersection(words)) >= FEWEST_SIGNS else trades()[0]
 
 
 def uncapitalised(text: str) -> str:
@@ -42,6 +47,9 @@ class StepRewrites:
         self.text = (COUNTED.sub("", step.text) or step.text) if step.repeat[1] > 1 else step.text
         self._bare = ASIDE.sub("", self.text) or self.text  # an aside may give the right amount in other units
         self.phrase = parse(self._bare)
+        if shares_object(self.phrase):
+            self.phrase = parse(self.phrase.tail.removeprefix(" and "))
+            self.phrase = self.phrase._replace(lead=self._bare[: self._bare.lower().index(f" {self.phrase.verb}") + 1])
         self.family = self._family()
         self.undo = self.filled(self.family.undo) if self.phrase.verb else ""
 
@@ -49,9 +57,11 @@ class StepRewrites:
     def thing(self) -> str:
         """Its object, without any amount."""
         words = re.sub(r"^.*\bof ", "", self.phrase.object) if NUMBER.search(self.phrase.object) else self.phrase.object
-        words = re.sub(r"^(?:an?|some) (?:\w+ of )?", "", words)
+        words = re.sub(r"^(?:(?:an?|some) (?:\w+ of )?|of )", "", PROPERTY.sub("", words))
         if number := NUMBER.match(words):
             words = words[number.end() :].strip() or number["unit"]
+        if self.phrase.verb == "let":  # what follows is a clause
+            return ""
         if len(words) < 2 or words.split()[0].lower() in NO_OBJECTS or re.fullmatch(r"\d.*|\w+[^e]ed", words):
             return ""
         return words if words.split()[0].lower() in DETERMINERS else f"the {words}"
@@ -98,6 +108,9 @@ class StepRewrites:
             role, others = confusions().get(right, ("", ()))
             if word.end() == verb_end or not role or (role != "manner" and mentions(self._earlier, right)):
                 continue
+            before, after = first[: word.start()], first[word.end() :]
+            if CONDITION.search(before) or (role == "thing" and not _is_whole_name(before, after, verb_end)):
+                continue
             noun = re.match(r" [a-z]+", first[word.end() :]) if role == "quality" else None
             if role == "quality" and not (noun and noun.group().strip() not in LINKS | {"angle", "angles", "away"}):
                 continue
@@ -115,6 +128,14 @@ class StepRewrites:
         fitting = [family for family in families() if not family.trades or self._trade.name in family.trades]
         keys = f"{verb}_{self.phrase.particle if verb == 'put' else particle}", verb, re.sub("^re-?", "", verb)
         return next((family for key in keys for family in fitting if key in family.verbs), fitting[-1])
+
+
+def _is_whole_name(before: str, after: str, verb_end: int) -> bool:
+    """Whether a word names its thing alone. Swapping a part of "olive oil" or "garlic cloves" names nothing."""
+    previous, following = (before.lower().split() or [""])[-1], re.match(r" (\w+)", after)
+    counted = any(number.end() >= len(before.rstrip()) for number in NUMBER.finditer(before))
+    opens = previous in DETERMINERS | LINKS | {"of"} or previous.endswith((",", "ed")) or len(before) <= verb_end + 1
+    return (opens or counted) and (not following or following[1] in LINKS)
 
 
 def _articled(text: str, word: str) -> str:
