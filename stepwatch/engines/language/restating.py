@@ -7,15 +7,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from stepwatch.engines.language.amounts import Amount, Amounts
-from stepwatch.engines.language.grammar import base_form, stems
+from stepwatch.engines.language.grammar import base_form, stems, verb_form
 from stepwatch.engines.language.readings import readings
 from stepwatch.engines.language.roles import Phrase
 from stepwatch.engines.language.sentence import Sentence, read
 
 LONGEST_PREMISE = 400  # Characters, so that a step and a line fit the model together.
 BRANCH_TAKEN = 0.5  # The share of a branch's words that a line must have to be following it.
+_BE = "is", "are", "was", "were"
 _IF = re.compile(r"^\(?If ")
 _SENTENCE = re.compile(r".+?(?:[.!?;]\s|$)")
 
@@ -32,6 +34,8 @@ def restate(line: Sentence, step: Sentence, amounts: Amounts) -> str:
     edits += [(span, "") for span in readings(line, step, amounts)]
     if line.doer and not any(step.has(word) for word in line.doer):
         edits.append(_without_doer(line))
+    else:
+        edits += _without_passive(line, step)
     return edited(line.text, edits)
 
 
@@ -75,6 +79,20 @@ def edited(text: str, edits: list[Edit]) -> str:
     for (start, stop), replacement in sorted(edits, reverse=True):
         text = text[:start] + replacement + text[stop:]
     return text
+
+
+def _without_passive(line: Sentence, step: Sentence) -> list[Edit]:
+    """The models read "the label is stuck" as a mishap, even where the step says to stick it."""
+    for index, (be, verb) in enumerate(pairwise(line.words)):
+        if be.text in _BE and index and verb.tag == "verb" and verb_form(verb.text) == "past":
+            is_asked = any(stems(verb.text) & stems(asked.text) for asked in step.verbs)
+            if not is_asked or len(line.verbs) > 1:
+                break
+            opening = f"{base_form(verb.text).capitalize()} {line.text[:1].lower()}"
+            return [((0, 1), opening), ((line.words[index - 1].span[1], verb.span[1]), "")]
+        if be.tag not in ("determiner", "noun"):
+            break
+    return []
 
 
 def _without_doer(line: Sentence) -> Edit:

@@ -11,6 +11,7 @@ from stepwatch.engines.debrief.mistake import Form, Mistake
 from stepwatch.engines.debrief.rules import Reading
 from stepwatch.engines.graph import StepGraph
 from stepwatch.engines.habits import Habits, Visit
+from stepwatch.engines.traces.consequences import without_consequences
 from stepwatch.engines.traces.lines import Act, LineReader, as_mistake
 from stepwatch.engines.traces.wording import may_concern, says_again, shares_a_word, stated_count
 from stepwatch.protocols.procedure import Step
@@ -71,6 +72,7 @@ class TraceReading(Reading):
                 found[target] = replace(found[target], corrected=True)
                 found = [m for m in found if (m.form, m.start) != (Form.FOREIGN, self._acts[index].line.start)]
         found = [m for m in found if m.form is not Form.FOREIGN or not self._belongs_to_another(m, found)]
+        found = without_consequences(found, {act.line.start: act.line.text for act in self._acts})
         found = [self._denials.get(m.step or "", m) if m.form is Form.SKIPPED else m for m in found]
         return [
             replace(m, form=QUOTING[m.form], detail=foreign[m.start, m.end]) if m.form in QUOTING else m for m in found
@@ -119,6 +121,9 @@ class TraceReading(Reading):
 
     def _chance_of_again(self, earlier: Attempt, visit: Visit, position: int) -> float:
         index, step = self._act_at[position], self._graph.steps[visit.step]
+        between = [self._steps[other] for other in self._act_at[earlier.positions[-1] + 1 : position]]
+        if self._mends(index) and self._graph.before[between, visit.step].any():  # it was first done too early
+            return REDONE_CHANCE
         if self._mends(index) or self._acts[index].wording.continued:
             return 0.0
         if not self._differs(index) and self._differs(self._act_at[earlier.positions[-1]]):
