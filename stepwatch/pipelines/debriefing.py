@@ -10,7 +10,7 @@ from stepwatch.engines.advice.consulting import Consultation
 from stepwatch.engines.advice.questions import cue_of
 from stepwatch.engines.cues import Cue
 from stepwatch.engines.debrief.marks import allowing_undoing, signals
-from stepwatch.engines.debrief.verdict import Conclusion
+from stepwatch.engines.debrief.verdict import NOT_FOLLOWED, Conclusion
 from stepwatch.engines.evidence import Evidence
 from stepwatch.engines.graph import StepGraph
 from stepwatch.engines.judging import judge
@@ -123,7 +123,7 @@ class Debrief:
         conclusion = allowing_undoing(conclusion, self._marks, self._graph)
         if self._doubt:
             conclusion = replace(conclusion, reason=self._doubt, distrusted=True, reason_stands=True)
-            return conclusion.doubting(lambda finding: True, "The run could not be followed.")
+            return conclusion.doubting(lambda finding: True, NOT_FOLLOWED)
         return conclusion
 
     def _advised(self, vlm: Vlm | None) -> tuple[Conclusion, list[Check]]:

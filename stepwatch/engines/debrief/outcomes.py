@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence, Set
 
-from stepwatch.engines.debrief.verdict import Conclusion
+from stepwatch.engines.debrief.verdict import NOT_FOLLOWED, Conclusion
 from stepwatch.protocols.procedure import Procedure
 from stepwatch.protocols.report import Finding
 
@@ -33,7 +33,7 @@ def obstacle_to(
 ) -> str:
     """Why its outcome is no finding, if it is not. It could have been put right up to `until`."""
     if conclusion.distrusted:
-        return "The run could not be followed."
+        return NOT_FOLLOWED
     if not finished and all(segment.start < ended for segment in conclusion.segments):
         return "The run was interrupted."
     if conclusion.reason_stands and any(ended < gap.end and gap.start < until for gap in conclusion.gaps):

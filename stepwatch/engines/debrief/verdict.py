@@ -19,6 +19,7 @@ OPEN_QUESTION = 0.45  # confidence from which it stands in the way of "conforms"
 SEEN = 0.8  # share of explanations that must hold a step, for it to count as seen
 MOSTLY = 0.5
 SUSPECTED = "A mistake is suspected, but not shown."
+NOT_FOLLOWED = "The run could not be followed."
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,7 @@ def decide(
             continue
         if mistake.absence and mistake.step and not model.trust.verifiable[graph.index[mistake.step]]:
             continue  # it is listed below, as not verified
-        obstacle = "The run could not be followed." if doubts.distrust else doubts.obstacle(mistake)
+        obstacle = NOT_FOLLOWED if doubts.distrust else doubts.obstacle(mistake)
         if confidence >= model.trust.threshold and not obstacle:
             findings.append(mistake.finding(graph.procedure, confidence))
         else:
