@@ -112,7 +112,9 @@ def test_on_a_phone_in_tokyo_the_days_are_tokyos(browser, client):
         page.get_by_role("link", name="All", exact=True).click()
         expect(page.locator("#total")).to_contain_text("30 runs")
         page.get_by_text("The figures").click()
-        assert page.evaluate("document.documentElement.scrollWidth") == 360
+        for width in 360, 650, 970:  # the narrowest of each layout
+            page.set_viewport_size({"width": width, "height": 740})
+            assert page.evaluate("document.documentElement.scrollWidth") == width
 
 
 def test_runs_are_ticked_across_pages_by_keyboard(page, client, stored):
