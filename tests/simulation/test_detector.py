@@ -64,3 +64,10 @@ def test_a_mistake_and_what_follows_from_it(cli, tmp_path, lines, found):
     steps = [{"id": step, "text": text} for step, text in GLAZE.items()]
     (tmp_path / "glaze.yaml").write_text(json.dumps({"steps": steps}))
     assert sorted(findings(cli, tmp_path, "glaze.yaml", lines)) == found
+
+
+def test_going_back_to_a_step_is_no_part_of_how_it_was_done(cli, tmp_path):
+    texts = "Fill the kettle", "Heat the water. (While it heats, lay out the cups)", "Pour it over the leaves"
+    (tmp_path / "tea.yaml").write_text(json.dumps({"steps": [{"id": f"s{n}", "text": t} for n, t in enumerate(texts)]}))
+    lines = "She heats the water.", "She fills the kettle.", "She goes back and heats the water.", texts[2]
+    assert findings(cli, tmp_path, "tea.yaml", lines) == [("transposition", "s1", True)]

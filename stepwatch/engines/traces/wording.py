@@ -28,6 +28,7 @@ _AGAIN = _pattern(
     r",? ?\b(?:again|once more|one more time|(?:for )?(?:an? |the )?(?:second|third|another|extra) time)\b"
 )
 _REPEATS = _pattern(r"\brepeat(?:s|ed|ing)?\b")
+_RETURNING = _pattern(r"\b(?:(?:go(?:es|ing)?|went|c[ao]m(?:es?|ing)) back|start\w* (?:over|again|afresh)) and ")
 _COUNT = _pattern(r",? ?\b(?:twice|once(?=\.?$)|\w+ times)\b")
 _STATUS = _pattern(
     r"^(?:(?:all|the|run|job|procedure|task|work|cycle|session|log|is|was|has|of|ok|okay|ready|done|start\w*|beg[aiu]n"
@@ -74,7 +75,7 @@ def stated_count(action: str) -> int | None:
 
 def without_counts(action: str, step_text: str, *, repeatable: bool) -> str:
     """How often is for the rules to judge, unless the step's own text says it."""
-    for cue in (_AGAIN, _COUNT) if repeatable else (_AGAIN,):
+    for cue in (_RETURNING, _AGAIN, _COUNT) if repeatable else (_RETURNING, _AGAIN):
         action = action if cue.search(step_text) else cue.sub("", action) or action
     return action
 
