@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from stepwatch.tools.audit import PARTS
 from stepwatch.tools.audit.item_file import read_items
 from stepwatch.tools.demo.footage import render_run
 from tests.audit.scripted import Examinee
@@ -41,7 +42,7 @@ def test_the_docs_example_is_read():
     Path("items.jsonl").write_text(example := re.search(r"```json\n(.*?)```", page, re.DOTALL)[1])
     for name in re.findall(r"\w+\.jpg", example):
         Image.new("RGB", (8, 8)).save(name)
-    assert [item.part for item in read_items(Path("items.jsonl")).items] == ["bias", "cast", "time", "telicity"]
+    assert [item.part for item in read_items(Path("items.jsonl")).items] == list(PARTS)
 
 
 @pytest.mark.parametrize(
