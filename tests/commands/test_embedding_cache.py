@@ -28,8 +28,8 @@ def entries():
 
 def test_the_same_content_is_not_encoded_again(encodes):
     model = Path("m.model").read_bytes()
-    assert not encodes(Path("demo.mp4").rename("renamed.mp4"))
-    assert Path("m.model").read_bytes() == model
+    assert not encodes(Path("demo.mp4").rename("same.mp4"))
+    assert Path("m.model").read_bytes() == model.replace(b"demo.mp4", b"same.mp4")  # it holds the name
 
 
 def test_turned_off_it_is_neither_read_nor_written(encodes, monkeypatch):
