@@ -5,6 +5,7 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
+from stepwatch.storage import Store
 from stepwatch.tools.cli import main
 
 os.environ.setdefault("STEPWATCH_BACKEND", "cpu")  # tests/gpu chooses for itself
@@ -17,6 +18,12 @@ def cli(tmp_path, monkeypatch):
     """Runs the command in a scratch folder. A traceback fails the test."""
     monkeypatch.chdir(tmp_path)
     return lambda *args: CliRunner().invoke(main, [str(arg) for arg in args], catch_exceptions=False)
+
+
+@pytest.fixture
+def store(tmp_path):
+    with Store(tmp_path / "runs.db") as store:
+        yield store
 
 
 @pytest.fixture(scope="session")

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from stepwatch.pipelines.usual import Medium, usual_of
 from stepwatch.protocols.report import Report
 from stepwatch.storage import Store
-from stepwatch.storage.marks import ending_of
 from stepwatch.storage.reports import Revision, procedure_of, revisions_of
 from stepwatch.storage.retention import pruned_at
 from stepwatch.storage.reviews import Decision, Outcome, Review, decisions_on_record, review_of
-from stepwatch.storage.runs import run_row
+from stepwatch.storage.runs import run_row, stored_ending
 
 MOST_LINES = 1000
 
@@ -74,7 +73,7 @@ def account_of(store: Store, report: Report) -> Account:
     ]
     lines = database.rows(
         "SELECT start, end, text FROM lines WHERE run = ? AND t <= ? ORDER BY id LIMIT ?",
-        *(run, ending_of(store, run).t, MOST_LINES),
+        *(run, stored_ending(store.database, run).t, MOST_LINES),
     )
     return Account(
         report=report,

@@ -11,8 +11,8 @@ from contextlib import AbstractContextManager, nullcontext
 
 import numpy as np
 
-from stepwatch.engines import vlm as vlms
 from stepwatch.engines.arrays import Floats
+from stepwatch.engines.vlm import load_vlm
 from stepwatch.engines.vlm.interface import Choice, Vlm
 from stepwatch.protocols.errors import VlmError
 
@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 
 def opened_vlm(choice: VlmChoice, *, background: bool = False) -> AbstractContextManager[Vlm | None]:
-    return vlms.load_vlm(None if choice is True else choice, background=background) if choice else nullcontext()
+    return load_vlm(choice, background=background) if choice else nullcontext()
 
 
 class Adviser:

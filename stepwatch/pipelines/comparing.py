@@ -74,7 +74,7 @@ def words_from(store: Store, comparison: Comparison, vlm: Vlm, progress: Progres
 def _words_of(store: Store, comparison: Comparison, vlm: bool | str, progress: Progress = lambda *_: None) -> Words:
     from stepwatch.engines.vlm import load_vlm
 
-    with load_vlm(vlm if isinstance(vlm, str) else None) as model:
+    with load_vlm(vlm) as model:
         return words_from(store, comparison, model, progress)
 
 

@@ -184,7 +184,7 @@ def _followed(setups: Mapping[str, Setup]) -> Followed:
 def compile_for(setups: Mapping[str, Setup]) -> None:
     """Takes a spare splitter through a cycle, since compiling its kernels later would cost a camera seconds."""
     splitter = Splitter(_followed(setups), idle_seconds=None, recorded=False)
-    for number, samples in enumerate(zip(*(setup.rehearsal() for setup in setups.values()), strict=True)):
+    for number, samples in enumerate(zip(*(setup.warm_up_samples() for setup in setups.values()), strict=True)):
         list(splitter.update(dict(zip(setups, samples, strict=True)), samples[0].t))
         if number == 1:
             splitter.begin(next(iter(setups)), samples[0].t)

@@ -25,9 +25,10 @@ from stepwatch.protocols.errors import StepwatchError, StorageError
 from stepwatch.protocols.report import Check, Finding, Report, StateSpan
 from stepwatch.storage import Store, default_database
 from stepwatch.storage.answers import add_answer, answers_of
-from stepwatch.storage.marks import ending_of, mark_step, marks_of
+from stepwatch.storage.marks import mark_step, marks_of
 from stepwatch.storage.reports import save_report
 from stepwatch.storage.retention import refuse_if_pruned
+from stepwatch.storage.runs import stored_ending
 from stepwatch.storage.states import state_scores
 
 UNASKED = "The steps' checks were not asked; `--vlm` asks them."
@@ -79,7 +80,7 @@ class Debrief:
             raise StorageError(f"{store.path}: run {run!r} is still under way, and is debriefed when it ends")
         self._model = model_from_bytes(stored.model, f"the model stored with run {run!r}")
         self._graph = StepGraph(stored.procedure, self._model.step_ids)
-        self._marks, self._doubt = marks_of(store, run), ending_of(store, run).doubt
+        self._marks, self._doubt = marks_of(store, run), stored_ending(store.database, run).doubt
         self._finished, self._album = stored.status == "finished", Album(store, stored)
         self._evidence = Evidence(
             stored.times,

@@ -57,11 +57,11 @@ class Setup:
         _ = self.whole_model
         if isinstance(self.model, FrameModel):
             live = Live(self.model, self.graph)
-            for sample in self.rehearsal():
+            for sample in self.warm_up_samples():
                 live.update(sample)
             live.tracker.path.unsettled(0.0)
 
-    def rehearsal(self) -> list[Sample]:
+    def warm_up_samples(self) -> list[Sample]:
         """A few frames of nothing in particular; none for text."""
         if not isinstance(self.model, FrameModel):
             return []

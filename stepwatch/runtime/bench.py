@@ -35,6 +35,7 @@ class Bench:
     ) -> None:
         self.name, self.shadow, self.paused = name, shadow, False
         self.run: Run | None = None
+        self.last_run: str | None = None  # the latest that has ended since the station started
         self.dropped: Callable[[], int] = lambda: 0
         self.recording: Callable[[], bool] = lambda: False
         self.repertoire = self.offered = repertoire  # any thread may offer another, which waits for the run's end
@@ -203,6 +204,7 @@ class Bench:
         return run
 
     def _ended(self, run: Run) -> None:
+        self.last_run = run.id
         if self.run is run:
             self.run = None
         self._shared.on_end(run)

@@ -17,6 +17,8 @@ from stepwatch.storage.retention import pruned_at
 from stepwatch.storage.runs import run_row
 
 FOR_ALL_CAMERAS = "pause", "resume", "shadow"
+LAST_ENDED = """SELECT id FROM runs JOIN station_runs ON station_runs.run = id
+    WHERE camera = ? AND own AND status != 'running' ORDER BY number DESC LIMIT 1"""
 
 log = logging.getLogger(__name__)
 
@@ -43,12 +45,30 @@ class Control:
             return {"cameras": [bench.name for bench in benches]}
         if command.run is None:
             return self._at_bench(self._bench(command.camera), command)
+        return self._for_run(self._last_run(command.camera) if command.run == "last" else command.run, command)
+
+    def _for_run(self, given: str, command: Command) -> dict[str, Any]:
+        """By its whole id first, since a run under way needs no database."""
         for bench in self._benches.values():
-            if (run := bench.run) and run.id == command.run:
+            if (run := bench.run) and run.id == given:
                 with bench.turn() as still:
                     if still is run:
                         return self._at_bench(bench, command)
-        return self._revise(command.run, command)
+        if not self._spooled.wait_for(given, BUSY_SECONDS):
+            raise StationError(f"run {given} is not stored yet; try again")
+        whole = self._store.resolve_run(given)
+        return self._revise(whole, command) if whole == given else self._for_run(whole, command)
+
+    def _last_run(self, camera: str | None) -> str:
+        """Never the one under way, where a late confirmation would hide a skip."""
+        bench = self._bench(camera)
+        with bench.turn():
+            if bench.last_run:
+                return bench.last_run
+        rows = self._store.database.rows(LAST_ENDED, bench.name)
+        if not rows:
+            raise StationError(f"no run has ended at camera {bench.name}")
+        return rows[0]["id"]
 
     def _bench(self, camera: str | None) -> Bench:
         if camera is None and len(self._benches) == 1:
@@ -78,8 +98,6 @@ class Control:
     def _revise(self, run: str, command: Command) -> dict[str, Any]:
         """A change to an ended run is stored before it is answered, in one transaction with its job."""
         database = self._store.database
-        if not self._spooled.wait_for(run, BUSY_SECONDS):
-            raise StationError(f"run {run} is not stored yet; try again")
         row = run_row(database, run)
         if row["status"] == "running":
             raise StationError(f"run {run} is under way in another program")

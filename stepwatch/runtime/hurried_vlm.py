@@ -21,7 +21,7 @@ def hurried_vlm(choice: VlmChoice, until: float) -> Iterator[Vlm | None]:
     if not choice:
         yield None
         return
-    with load_vlm(None if choice is True else choice, background=True) as vlm:
+    with load_vlm(choice, background=True) as vlm:
         yield Guarded(vlm, lambda: _in_time(until, vlm.close))
 
 

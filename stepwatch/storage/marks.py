@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from stepwatch.protocols.advice import Mark, MarkKind
 from stepwatch.protocols.errors import StorageError
 from stepwatch.storage.retention import refuse_if_pruned
-from stepwatch.storage.runs import Ending, run_row, stored_ending
+from stepwatch.storage.runs import Ending, run_row
 
 if TYPE_CHECKING:
     from stepwatch.storage.store import Store
@@ -47,7 +47,3 @@ def label_run(store: Store, run: str, labels: Mapping[str, str]) -> None:
 
 def add_ending(store: Store, run: str, ending: Ending) -> None:
     store.add_row("endings", run, ending.t, ending._asdict())
-
-
-def ending_of(store: Store, run: str) -> Ending:
-    return stored_ending(store.database, run)

@@ -3,7 +3,6 @@ import pytest
 from stepwatch.engines.sample import Sample
 from stepwatch.pipelines.debriefing import debrief_stored
 from stepwatch.pipelines.run import Run
-from stepwatch.storage import Store
 from tests.worlds import World, chain
 
 
@@ -13,12 +12,6 @@ def bench(tmp_path_factory):
     steps = ["open", "fill", "close", "wipe"]
     world = World(tmp_path_factory.mktemp("bench"), chain(*steps, "sign", sign={"confirm": "person"}))
     return world.teach(steps, steps, steps)
-
-
-@pytest.fixture
-def store(tmp_path):
-    with Store(tmp_path / "runs.db") as store:
-        yield store
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import click
 import pytest
 from click.testing import CliRunner
 
-from stepwatch.tools.cli import commands
+from stepwatch.tools.cli import commands, main
 from stepwatch.tools.cli.options import seed_option
 from stepwatch.tools.doctor import machine
 from tests.commands.harness import refusal
@@ -99,3 +99,15 @@ def test_any_whole_number_is_a_seed_that_numpy_takes(typed, seed):
 
 def test_the_doctor_sees_that_a_database_is_a_folder(tmp_path):
     assert machine.database(tmp_path).status == "problem"
+
+
+def options_of(command):
+    yield from (parameter for parameter in command.params if isinstance(parameter, click.Option))
+    for inner in getattr(command, "commands", {}).values():
+        yield from options_of(inner)
+
+
+@pytest.mark.parametrize("name", ["--db", "--keys", "--seed", "--model", "--count", "--budget", "--vlm-model", "--run"])
+def test_an_option_is_spelled_alike_in_every_command(name):
+    options = [option for each in NAMES for option in options_of(main.get_command(click.Context(main), each))]
+    assert len({(option.metavar, option.envvar) for option in options if name in option.opts}) == 1

@@ -6,15 +6,9 @@ import pytest
 
 from stepwatch.protocols.procedure import Procedure, Step
 from stepwatch.protocols.report import Finding, Report
-from stepwatch.storage import Store, jobs
+from stepwatch.storage import jobs
 from stepwatch.storage.marks import label_run
 from stepwatch.storage.retention import video_file
-
-
-@pytest.fixture
-def store(tmp_path):
-    with Store(tmp_path / "runs.db") as store:
-        yield store
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from stepwatch.pipelines.run import Run
 from stepwatch.pipelines.teaching.looks import run_looks
 from stepwatch.protocols.errors import ModelError
 from stepwatch.runtime.spool import SpooledStore
-from stepwatch.storage import Store, looks, retention
+from stepwatch.storage import looks, retention
 from tests.worlds import ELSEWHERE, World, chain
 
 STEPS = ["open", "fill", "close"]
@@ -22,12 +22,6 @@ STEPS = ["open", "fill", "close"]
 @pytest.fixture(scope="module")
 def world(tmp_path_factory):
     return World(tmp_path_factory.mktemp("looks"), chain(*STEPS), width=512).teach(STEPS, STEPS)
-
-
-@pytest.fixture
-def store(tmp_path):
-    with Store(tmp_path / "runs.db") as store:
-        yield store
 
 
 def spooled(folder, room=2**26):

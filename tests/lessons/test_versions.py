@@ -19,7 +19,6 @@ from stepwatch.pipelines.reviewing import decide, mend
 from stepwatch.pipelines.teaching.frames import _tighter_area
 from stepwatch.protocols.errors import ModelError, StorageError
 from stepwatch.protocols.report import Segment
-from stepwatch.storage import Store
 from stepwatch.storage.demonstrations import demonstrations_of
 from stepwatch.storage.lessons import lessons_folder, load_lesson, set_procedure, summaries
 from stepwatch.storage.switches import places_of, switch_off, switch_on, switched_on, switches_stamp
@@ -31,12 +30,6 @@ from tests.worlds import World, chain
 @pytest.fixture
 def world(tmp_path):
     return taught_world(tmp_path, budget=0.3)
-
-
-@pytest.fixture
-def store(tmp_path):
-    with Store(tmp_path / "runs.db") as store:
-        yield store
 
 
 def learn(store, run):

@@ -141,8 +141,8 @@ def _checksums(folder: Path) -> bytes:
     return "".join(f"{sha256_of(path)}  {path.name}\n" for path in paths).encode()
 
 
-def sha256_of(path: Path) -> str:
-    digest = hashlib.sha256()
+def sha256_of(path: Path, *, prefix: bytes = b"") -> str:
+    digest = hashlib.sha256(prefix)
     with path.open("rb") as file:
         while block := file.read(1 << 20):
             digest.update(block)

@@ -5,12 +5,8 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from stepwatch.engines.patterns import caseless
 from stepwatch.protocols.quantities import find_quantities
-
-
-def _pattern(source: str) -> re.Pattern[str]:
-    return re.compile(source, re.IGNORECASE)
-
 
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _PREFIX = re.compile(
@@ -18,29 +14,29 @@ _PREFIX = re.compile(
     r"|INFO|DEBUG|(?i:step) \d+|\d+\.)[:-]? +)+"
     r"(?:[A-Z][a-z]+: +)?"  # after a time or a level, this is who did it
 )
-_SUFFIX = _pattern(r" ?[-:,\u2013\u2014] (?:ok|done|success|complete|passed)\.?$")
+_SUFFIX = caseless(r" ?[-:,\u2013\u2014] (?:ok|done|success|complete|passed)\.?$")
 _DOER = r"(?:(?:he|she|they|I|we|the \w+) )?(?:(?:is|are|am|has|have|now|then) ){0,2}"
-_PLAN = _pattern(rf"^(?:next,? )?{_DOER}(?:about to|going to|will|(?:I|we|he|she|they)'ll|plans? to|prepar\w+ to)\b")
-_STAGE = _pattern(
+_PLAN = caseless(rf"^(?:next,? )?{_DOER}(?:about to|going to|will|(?:I|we|he|she|they)'ll|plans? to|prepar\w+ to)\b")
+_STAGE = caseless(
     rf"^{_DOER}(?:start\w*|beg[aiu]n\w*|(?P<later>continu\w+|resum\w+|finish\w*|still|keeps?|kept)) (?=\w+ing\b)"
 )
-_AGAIN = _pattern(
+_AGAIN = caseless(
     r",? ?\b(?:again|once more|one more time|(?:for )?(?:an? |the )?(?:second|third|another|extra) time)\b"
 )
-_REPEATS = _pattern(r"\brepeat(?:s|ed|ing)?\b")
-_RETURNING = _pattern(r"\b(?:(?:go(?:es|ing)?|went|c[ao]m(?:es?|ing)) back|start\w* (?:over|again|afresh)) and ")
-_COUNT = _pattern(r",? ?\b(?:twice|once(?=\.?$)|\w+ times)\b")
-_STATUS = _pattern(
+_REPEATS = caseless(r"\brepeat(?:s|ed|ing)?\b")
+_RETURNING = caseless(r"\b(?:(?:go(?:es|ing)?|went|c[ao]m(?:es?|ing)) back|start\w* (?:over|again|afresh)) and ")
+_COUNT = caseless(r",? ?\b(?:twice|once(?=\.?$)|\w+ times)\b")
+_STATUS = caseless(
     r"^(?:(?:all|the|run|job|procedure|task|work|cycle|session|log|is|was|has|of|ok|okay|ready|done|start\w*|beg[aiu]n"
     r"|end\w*|finish\w*|complet\w+|successful\w*)\b\W*)+$"
 )
-_HANDLING = _pattern(
+_HANDLING = caseless(
     rf"^{_DOER}(?:(?:pick\w*|put\w*|sets?|setting) (?:up|down|aside)|(?:reach|look)\w* (?:for|at)"
     r"|grab\w*|fetch\w*|h[eo]ld\w*)\b"
 )
-_BETWEEN_ACTIONS = _pattern(r"(?:,? and then|,? then|,? and|[;.]) ")
-_PROHIBITION = _pattern(r"^(?:do not|don't|never|avoid)\b")
-_SAYS_MISTAKE = _pattern(r"\b(?:mistake|error|correct\w*|re-?d(?:o|id|oes|one)|spil\w+|mess|wrong|extra|excess)\b")
+_BETWEEN_ACTIONS = caseless(r"(?:,? and then|,? then|,? and|[;.]) ")
+_PROHIBITION = caseless(r"^(?:do not|don't|never|avoid)\b")
+_SAYS_MISTAKE = caseless(r"\b(?:mistake|error|correct\w*|re-?d(?:o|id|oes|one)|spil\w+|mess|wrong|extra|excess)\b")
 _SMALL_WORDS = {"with", "from", "into", "onto", "over", "some", "then", "them", "that", "this", "thei", "back"}
 
 

@@ -18,7 +18,7 @@ def vlm_installed() -> bool:
     return all(map(find_spec, ("llama_cpp", "gguf")))
 
 
-def load_vlm(name: str | None = None, *, background: bool = False, deadline: float | None = None) -> LocalVlm:
+def load_vlm(name: str | bool | None = None, *, background: bool = False, deadline: float | None = None) -> LocalVlm:
     """Prepares and checks a model's files. Its process starts with the first call, or with `start()`.
 
     In the `background` it gets only the processor time that nothing else wants. `deadline` is in seconds a call.
@@ -29,5 +29,6 @@ def load_vlm(name: str | None = None, *, background: bool = False, deadline: flo
     from stepwatch.engines.vlm.client import LocalVlm
     from stepwatch.engines.vlm.files import find_files
 
-    files = find_files(name or os.environ.get("STEPWATCH_VLM") or DEFAULT_VLM)
+    named = name if isinstance(name, str) else None  # `--vlm` gives True, for the default one
+    files = find_files(named or os.environ.get("STEPWATCH_VLM") or DEFAULT_VLM)
     return LocalVlm(files, background=background, deadline=deadline)

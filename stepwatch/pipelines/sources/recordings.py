@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -19,6 +17,7 @@ from threadpoolctl import threadpool_limits
 from stepwatch.engines.appearance.augmentation import LONGEST_SECONDS, vary
 from stepwatch.engines.arrays import Floats
 from stepwatch.engines.encoders import cache_folder
+from stepwatch.engines.encoders.cache import sha256_of
 from stepwatch.engines.sample import Sample
 from stepwatch.pipelines.capture import Capture, is_video_file, source_name
 from stepwatch.pipelines.files import write_whole
@@ -121,11 +120,8 @@ class Reading:
 
 
 def _key(path: str, eye: Eye, interval: float, variants: int) -> str:
-    digest = hashlib.sha256(repr((eye.sight(), eye.precision, eye.frame_side, interval, variants)).encode())
-    with Path(path).open("rb") as file:
-        for block in iter(partial(file.read, 2**20), b""):
-            digest.update(block)
-    return digest.hexdigest()
+    looking = eye.sight(), eye.precision, eye.frame_side, interval, variants
+    return sha256_of(Path(path), prefix=repr(looking).encode())
 
 
 def _evict(folder: Path, most_bytes: int) -> None:

@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from stepwatch.engines import shots
-from stepwatch.engines import vlm as vlms
 from stepwatch.engines.advice.hints import Hints
 from stepwatch.engines.advice.model import Advice
 from stepwatch.engines.advice.questions import said_around
 from stepwatch.engines.evidence import CLEAR, Evidence, appraise
 from stepwatch.engines.habits import Visit
 from stepwatch.engines.teaching.fitting import Lesson
+from stepwatch.engines.vlm import vlm_installed
 from stepwatch.engines.vlm.checks import question_for, try_check
 from stepwatch.engines.vlm.groundings import DEFAULT_GROUNDING, GroundingTrial, Moment, try_grounding
 from stepwatch.engines.vlm.interface import Vlm, quote
@@ -54,7 +54,7 @@ class Tryout:
         """With what the teacher should hear. A procedure's own checks are tried unasked, where that can be done."""
         if not (self.options.vlm or any(step.check for step in self.lesson.graph.steps)):
             return None, []
-        if not (self.options.vlm or vlms.vlm_installed()):
+        if not (self.options.vlm or vlm_installed()):
             return None, [NOT_INSTALLED]
         try:
             with opened_vlm(self.options.vlm or True) as vlm:

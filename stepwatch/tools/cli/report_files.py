@@ -11,8 +11,8 @@ from pathlib import Path
 import click
 
 from stepwatch.pipelines.exporting import reports_csv
-from stepwatch.pipelines.files import check_output
-from stepwatch.protocols.errors import NotFoundError, StepwatchError
+from stepwatch.pipelines.files import check_output, writing
+from stepwatch.protocols.errors import NotFoundError
 from stepwatch.protocols.replacing import replacing
 from stepwatch.protocols.report import Report
 from stepwatch.storage import Store
@@ -67,9 +67,6 @@ def _write(file: str, pieces: Iterable[str]) -> None:
         sys.stdout.buffer.writelines(content)
         sys.stdout.buffer.flush()
         return
-    try:
-        with replacing(Path(file), private=True) as draft, draft.open("wb") as opened:
-            opened.writelines(content)
-    except OSError as error:
-        raise StepwatchError(f"cannot write {file}: {error.strerror}") from error
+    with writing(file), replacing(Path(file), private=True) as draft, draft.open("wb") as opened:
+        opened.writelines(content)
     click.echo(f"Written to {click.format_filename(file)}", err=True)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import shutil
 import tempfile
@@ -11,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from stepwatch.engines.encoders.cache import sha256_of
 from stepwatch.protocols.errors import StepwatchError
 from stepwatch.protocols.procedure import Procedure, made_id
 from stepwatch.protocols.procedure.writer import to_yaml
@@ -89,7 +89,7 @@ def _check_replaceable(target: Path) -> None:
         written = {}
     for path in sorted(target.rglob("*")):
         name = path.relative_to(target).as_posix()
-        if not path.is_dir() and (name not in written or (name != RECORD and written[name] != _hash(path))):
+        if not path.is_dir() and (name not in written or (name != RECORD and written[name] != sha256_of(path))):
             raise SimulationError(
                 f"cannot write {target}: {name} in it is not as `simulate` left it, and would be lost; "
                 "move it, or choose another --out"
@@ -97,15 +97,9 @@ def _check_replaceable(target: Path) -> None:
 
 
 def _hashes(folder: Path) -> dict[str, str]:
-    return {path.relative_to(folder).as_posix(): _hash(path) for path in sorted(folder.rglob("*")) if path.is_file()}
-
-
-def _hash(path: Path) -> str:
-    digest = hashlib.sha256()
-    with path.open("rb") as file:
-        while block := file.read(1 << 20):
-            digest.update(block)
-    return digest.hexdigest()
+    return {
+        path.relative_to(folder).as_posix(): sha256_of(path) for path in sorted(folder.rglob("*")) if path.is_file()
+    }
 
 
 def _write_json(path: Path, content: object) -> None:

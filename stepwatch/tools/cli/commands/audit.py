@@ -8,38 +8,43 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
-from click.core import ParameterSource
 
 from stepwatch.tools.audit import DEFAULT_COUNT, MOST_COUNT, PARTS
-from stepwatch.tools.cli.options import area_option, procedure_path, vlm_model_option
+from stepwatch.tools.cli.options import (
+    area_option,
+    json_option_for,
+    procedure_path,
+    seed_option,
+    vlm_model_option,
+    was_given,
+)
 
 if TYPE_CHECKING:
     from stepwatch.pipelines.sources.recordings import OnProgress
     from stepwatch.tools.audit.items import Paper
 
-FILE = click.Path(dir_okay=False, path_type=Path)
-
 
 @click.command("audit")
 @click.argument("procedure", required=False, callback=lambda *given: given[-1] and procedure_path(*given))
 @click.argument("demos", nargs=-1, metavar="[DEMO]...")
-@click.option("--items", type=FILE, help="Read the items from this file, in place of PROCEDURE and DEMO.")
-@click.option("--write-items", type=FILE, help="Write the items to this new file, and ask nothing.")
-@click.option("--part", "parts", multiple=True, type=click.Choice(PARTS), help="Only this part. It may be repeated.")
+@click.option(
+    "--items", type=Path, metavar="FILE", help="Read the items from this file, in place of PROCEDURE and DEMO."
+)
+@click.option("--write-items", type=Path, metavar="FILE", help="Write the items to this new file, and ask nothing.")
+@click.option("--part", "parts", multiple=True, type=click.Choice(PARTS), help="Only this part. May be repeated.")
 @click.option(
     "--count",
     type=click.IntRange(4, MOST_COUNT),
     default=DEFAULT_COUNT,
+    metavar="N",
     show_default=True,
     help="The most items to make for a part. `time` gets half as many, and `cast` a quarter.",
 )
-@click.option("--model", type=FILE, metavar="MODEL", help="Store the VLM's weight in this taught model.")
+@click.option("--model", type=Path, metavar="MODEL", help="Store the VLM's weight in this taught model.")
 @vlm_model_option
 @area_option
-@click.option(
-    "--seed", type=click.IntRange(min=0), default=0, show_default=True, help="Chooses and shuffles the items."
-)
-@click.option("--json", "as_json", is_flag=True, help="Print the audit as JSON, and nothing else.")
+@seed_option
+@json_option_for("the audit")
 def command(
     procedure: str | None,
     demos: tuple[str, ...],
@@ -58,11 +63,11 @@ def command(
     Each DEMO is a video. Its step times stand beside it as for `teach`, or else are found.
     """
     parts = parts or PARTS
-    if items and (procedure or write_items or _given("count") or _given("area")):
+    if items and (procedure or write_items or was_given("count") or was_given("area")):
         raise click.UsageError("--items takes the place of PROCEDURE, DEMO, --count, --area and --write-items")
     if not (items or demos or (procedure and set(parts) == {"telicity"})):
         raise click.UsageError("give a PROCEDURE and at least one DEMO, or --items FILE")
-    if model and _given("area"):
+    if model and was_given("area"):
         raise click.UsageError("a model keeps the area that it was taught with; give --model or --area, not both")
     if model and "grounding" not in parts and not write_items:
         raise click.UsageError("the weight that --model stores comes from the part `grounding`; add --part grounding")
@@ -104,10 +109,6 @@ def command(
             click.echo(json.dumps({**asdict(found), "stored": stored}))
         else:
             print_audit(found, stored, Console())
-
-
-def _given(option: str) -> bool:
-    return click.get_current_context().get_parameter_source(option) != ParameterSource.DEFAULT
 
 
 def _made(

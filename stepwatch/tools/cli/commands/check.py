@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 @click.command("check")
-@click.argument("procedure", type=click.Path(path_type=Path))
+@click.argument("procedure", type=Path)
 @click.option("--json", "as_json", is_flag=True, help="Print it as JSON, which is itself a valid procedure file.")
 @click.option("--dot", "as_dot", is_flag=True, help="Print its graph for Graphviz.")
 def command(procedure: Path, as_json: bool, as_dot: bool) -> None:

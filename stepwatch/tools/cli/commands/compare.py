@@ -7,14 +7,14 @@ from pathlib import Path
 
 import click
 
-from stepwatch.tools.cli.options import database_option, vlm_options
+from stepwatch.tools.cli.options import database_option, json_option_for, vlm_options
 
 
 @click.command("compare")
 @click.argument("runs", metavar="RUN...", nargs=-1, required=True)
 @database_option
 @vlm_options
-@click.option("--json", "as_json", is_flag=True, help="Print the comparison as JSON, and nothing else.")
+@json_option_for("the comparison")
 def command(runs: tuple[str, ...], db: Path, vlm: bool | str, as_json: bool) -> None:
     """Compare runs of one procedure, and name the odd one out.
 

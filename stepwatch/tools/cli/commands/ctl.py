@@ -9,12 +9,13 @@ from typing import Any
 import click
 
 from stepwatch.protocols.display import clock, printable
+from stepwatch.tools.cli.options import client_keys_option, json_option_for
 
 CAMERA_COLUMNS = ("state", "procedure", "run", "step", "runs", "frames", "dropped_frames", "reconnections")
 CONNECTION = (
-    click.option("--json", "as_json", is_flag=True, help="Print the station's answer as JSON."),
+    json_option_for("the station's answer"),
     click.option("--timeout", type=float, default=10, metavar="SECONDS", show_default=True, help="For each answer."),
-    click.option("--keys", metavar="DIR", envvar="STEPWATCH_KEYS", show_envvar=True, help="The folder of CURVE keys."),
+    client_keys_option,
     click.option(
         "--control",
         metavar="ENDPOINT",
@@ -30,7 +31,7 @@ PROCEDURE = click.argument("procedure", required=False)
 CAMERA = click.option("--camera", metavar="NAME", help="Needed if the station has several.")
 CAMERAS = click.option("--camera", metavar="NAME", help="Only this one.")
 BY = click.option("--by", metavar="NAME", help="Who or what says so.")
-RUN = click.option("--run", metavar="RUN", help="A run that has ended, in place of the one under way.")
+RUN = click.option("--run", metavar="RUN", help="A run that has ended: its id, the beginning of it, or `last`.")
 
 
 def _labels(context: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:

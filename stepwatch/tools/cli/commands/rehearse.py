@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from stepwatch.tools.cli.options import procedure_argument
+from stepwatch.tools.cli.options import json_option_for, procedure_argument, seed_option
 
 PNG_START = b"\x89PNG"
 
@@ -15,10 +15,10 @@ PNG_START = b"\x89PNG"
 @click.command("rehearse")
 @procedure_argument
 @click.option("--model", required=True, metavar="MODEL", help="The model, from `stepwatch teach`.")
-@click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True, help="Chooses the trials.")
+@seed_option
 @click.option("--trials", type=click.IntRange(min=1), metavar="N", help="Try up to N mistakes, however long it takes.")
-@click.option("--picture", type=click.Path(path_type=Path), metavar="FILE", help="Write the heat map, as a .png file.")
-@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON, and nothing else.")
+@click.option("--picture", type=Path, metavar="FILE", help="Write the heat map, as a .png file.")
+@json_option_for("the result")
 def command(procedure: str, model: str, seed: int, trials: int | None, picture: Path | None, as_json: bool) -> None:
     """Forecast which mistakes a model would catch.
 
@@ -27,7 +27,7 @@ def command(procedure: str, model: str, seed: int, trials: int | None, picture: 
     """
     from rich.console import Console
 
-    from stepwatch.pipelines.files import check_output, write_whole
+    from stepwatch.pipelines.files import check_output, write_whole, writing
     from stepwatch.pipelines.rehearsing import rehearse
     from stepwatch.tools.cli.progress import FileProgress
     from stepwatch.tools.cli.rehearsal_view import print_rehearsal
@@ -48,7 +48,8 @@ def command(procedure: str, model: str, seed: int, trials: int | None, picture: 
         from stepwatch.tools.cli.rehearsal_picture import draw_rehearsal
         from stepwatch.tools.evaluation.plots.drawing import png
 
-        write_whole(picture, png(draw_rehearsal, rehearsal))
+        with writing(picture):
+            write_whole(picture, png(draw_rehearsal, rehearsal))
 
 
 def _is_png(path: Path) -> bool:

@@ -28,7 +28,8 @@ TO_A_FILE: dict[str, Any] = {"metavar": "[FILE]", "is_flag": False, "flag_value"
 @click.option("--revision", type=click.IntRange(min=1), metavar="N", help="This revision of RUN, not its latest.")
 @click.option(
     "--keyframes",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=Path,
+    metavar="DIR",
     help="Write the findings' pictures into this folder, as JPEG files.",
 )
 @click.option("--html", **TO_A_FILE, help="Write the debrief as one file that needs no other, and prints well.")

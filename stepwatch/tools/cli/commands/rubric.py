@@ -9,18 +9,23 @@ from typing import Any
 
 import click
 
-from stepwatch.tools.cli.options import vlm_model_option
+from stepwatch.tools.cli.options import json_option_for, seed_option, vlm_model_option
 
-suite_argument = click.argument("suite", type=click.Path(path_type=Path))
+suite_argument = click.argument("suite", type=Path)
 
 
 def sheet_options(command: Callable[..., Any]) -> Callable[..., Any]:
     for option in (
-        click.option("--seed", type=int, default=0, show_default=True, help="The same seed picks the same runs."),
+        seed_option,
         click.option(
-            "--count", type=click.IntRange(min=1), default=25, show_default=True, help="How many faulty runs."
+            "--count",
+            type=click.IntRange(min=1),
+            default=25,
+            show_default=True,
+            metavar="N",
+            help="How many faulty runs.",
         ),
-        click.option("--out", required=True, type=click.Path(path_type=Path), metavar="FILE", help="An .xlsx or .csv."),
+        click.option("--out", required=True, type=Path, metavar="FILE", help="An .xlsx or .csv."),
         suite_argument,
     ):
         command = option(command)
@@ -67,8 +72,8 @@ def rate(suite: Path, out: Path, count: int, seed: int, vlm_model: str | None) -
 
 @command.command()
 @suite_argument
-@click.argument("sheets", nargs=-1, required=True, type=click.Path(path_type=Path))
-@click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON, and nothing else.")
+@click.argument("sheets", nargs=-1, required=True, type=Path)
+@json_option_for("the figures")
 def score(suite: Path, sheets: tuple[Path, ...], as_json: bool) -> None:
     """Sum up filled sheets, with the raters' agreement."""
     from stepwatch.tools.rubric import scoring

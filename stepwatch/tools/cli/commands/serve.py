@@ -14,7 +14,7 @@ SIGNALS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
 
 
 @click.command("serve")
-@click.argument("file", default="station.toml", type=click.Path(path_type=Path))
+@click.argument("file", default="station.toml", type=Path)
 @click.option("--check", is_flag=True, help="Check the file, its procedures and its models, and start nothing.")
 def command(file: Path, check: bool) -> None:
     """Run the station that FILE describes, until Ctrl-C or SIGTERM.

@@ -7,9 +7,8 @@ from contextlib import nullcontext
 from pathlib import Path
 
 import click
-from click.core import ParameterSource
 
-from stepwatch.tools.cli.options import procedure_argument, vlm_options
+from stepwatch.tools.cli.options import json_option_for, procedure_argument, seed_option, vlm_options, was_given
 from stepwatch.tools.simulation.priors import CORRECT_SHARE
 
 MOST_RUNS = 100_000
@@ -17,9 +16,11 @@ MOST_RUNS = 100_000
 
 @click.command("simulate")
 @procedure_argument
-@click.option("--count", type=click.IntRange(1, MOST_RUNS), default=50, show_default=True, help="How many runs.")
-@click.option("--seed", type=int, default=0, show_default=True, help="The same seed gives the same runs.")
-@click.option("--out", required=True, type=click.Path(path_type=Path), metavar="DIR", help="Where the suite goes.")
+@click.option(
+    "--count", type=click.IntRange(1, MOST_RUNS), default=50, show_default=True, metavar="N", help="How many runs."
+)
+@seed_option
+@click.option("--out", required=True, type=Path, metavar="DIR", help="Where the suite goes.")
 @click.option(
     "--correct",
     type=click.FloatRange(0, 1),
@@ -33,14 +34,20 @@ MOST_RUNS = 100_000
 @click.option(
     "--frame",
     "frames",
-    type=(str, click.Path(path_type=Path)),
+    type=(str, Path),
     multiple=True,
     metavar="STEP PICTURE",
-    help="Show the model's judge this picture from the middle of a step.",
+    help="Show the model's judge this picture from the middle of a step. May be repeated.",
 )
-@click.option("--demo", "demos", multiple=True, metavar="FILE", help="Cut video runs from this labelled demonstration.")
-@click.option("--clips", type=click.Path(path_type=Path), metavar="DIR", help="Replacement clips, for video runs.")
-@click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON, and nothing else.")
+@click.option(
+    "--demo",
+    "demos",
+    multiple=True,
+    metavar="FILE",
+    help="Cut video runs from this labelled demonstration. May be repeated.",
+)
+@click.option("--clips", type=Path, metavar="DIR", help="Replacement clips, for video runs.")
+@json_option_for("the summary")
 def command(
     procedure: str,
     count: int,
@@ -64,8 +71,7 @@ def command(
     from stepwatch.tools.simulation.suite import task_folder
     from stepwatch.tools.simulation.summary import summarise, summary_lines
 
-    shared = click.get_current_context().get_parameter_source("correct") != ParameterSource.DEFAULT
-    if demos and (vlm or freeform or frames or shared):
+    if demos and (vlm or freeform or frames or was_given("correct")):
         raise click.UsageError("--correct, --vlm, --freeform and --frame are for text, and --demo makes video")
     if clips and not demos:
         raise click.UsageError("--clips is for video; give the demonstrations with --demo")
@@ -89,7 +95,7 @@ def command(
             from stepwatch.tools.simulation.text.runs import write_text_suite
 
             pictures = read_frames(steps, frames)
-            with load_vlm(vlm if isinstance(vlm, str) else None) if vlm else nullcontext() as model:
+            with load_vlm(vlm) if vlm else nullcontext() as model:
                 write_text_suite(
                     steps,
                     count=count,

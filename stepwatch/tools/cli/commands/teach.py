@@ -7,20 +7,31 @@ from dataclasses import asdict
 from typing import Any
 
 import click
-from click.core import ParameterSource
 
-from stepwatch.tools.cli.options import database_option, procedure_argument, teaching_options
+from stepwatch.tools.cli.options import (
+    database_option,
+    json_option_for,
+    procedure_argument,
+    teaching_options,
+    was_given,
+)
 
 
 @click.command("teach")
 @procedure_argument
 @click.argument("demos", nargs=-1, metavar="DEMO...")
 @click.option("--out", required=True, metavar="MODEL", help="The model file to write.")
-@click.option("--run", "runs", multiple=True, metavar="RUN", help="Add this stored run, with its reviewed step times.")
+@click.option(
+    "--run",
+    "runs",
+    multiple=True,
+    metavar="RUN",
+    help="Add this stored run, with its reviewed step times. May be repeated.",
+)
 @database_option
 @teaching_options
 @click.option("--no-pictures", is_flag=True, help="Keep no picture of the demonstrations in the model.")
-@click.option("--json", "as_json", is_flag=True, help="Print the coaching as JSON, and nothing else.")
+@json_option_for("the coaching")
 def command(procedure: str, demos: tuple[str, ...], out: str, no_pictures: bool, as_json: bool, **options: Any) -> None:
     """Teach a procedure from demonstrations.
 
@@ -31,7 +42,7 @@ def command(procedure: str, demos: tuple[str, ...], out: str, no_pictures: bool,
     """
     if not demos and not options["runs"]:
         raise click.UsageError("Missing argument 'DEMO...'.")
-    if click.get_current_context().get_parameter_source("budget") is ParameterSource.DEFAULT:
+    if not was_given("budget"):
         options["budget"] = None
 
     from rich.console import Console

@@ -9,28 +9,23 @@ from pathlib import Path
 
 import click
 
-from stepwatch.tools.cli.options import database_option, vlm_options
+from stepwatch.tools.cli.options import database_option, keys_option, vlm_options
 
 
 @click.command("ui")
 @database_option
 @click.option("--listen", default="5594", show_default=True, metavar="[HOST:]PORT", help="Where the pages are served.")
-@click.option(
-    "--keys",
-    type=click.Path(file_okay=False, path_type=Path),
-    envvar="STEPWATCH_KEYS",
-    metavar="DIR",
-    help="Ask for the token in this folder, from `stepwatch keys`. Needed beyond this machine.",
-)
+@keys_option("The pages then ask for its token. Needed beyond this machine.")
 @vlm_options
-def command(db: Path, listen: str, keys: Path | None, vlm: bool | str) -> None:
+def command(db: Path, listen: str, keys: str | None, vlm: bool | str) -> None:
     """Serve the pages for teaching, debriefs, review and history, until Ctrl-C."""
     from stepwatch.runtime.access import token_for
     from stepwatch.runtime.logs import log_to_stderr
     from stepwatch.runtime.web.app import serving
 
     log_to_stderr()
+    folder = None if keys is None else Path(keys)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), serving(db, listen, token_for(listen, keys, here_too=True), vlm=vlm) as server:
+    with suppress(KeyboardInterrupt), serving(db, listen, token_for(listen, folder, here_too=True), vlm=vlm) as server:
         click.echo(f"Open {server.address} in a browser. Ctrl-C stops it.")
         threading.Event().wait()
