@@ -68,10 +68,6 @@ def decisions_on_record(store: Store, run: str) -> list[Decision]:
     return [Decision(**row) for row in rows]
 
 
-def mended_segments(store: Store, run: str) -> list[Segment] | None:
-    return mending.segments if (mending := _mending(store, run)) else None
-
-
 def add_decision(store: Store, report: Report, part: Part, finding: Finding, decision: Choice, by: str = "") -> None:
     store.database.execute(
         "INSERT INTO reviews (run, revision, finding, kind, step, part, decision, by) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",

@@ -85,10 +85,12 @@ def test_an_output_in_a_read_only_folder_is_refused_before_the_work(cli, monkeyp
     assert refusal(cli("backup", "copy.db")) == "cannot write copy.db: its folder is read-only, or is not yours"
 
 
-def test_run_takes_its_keys_from_the_environment_as_listen_does(follow, world, monkeypatch, tmp_path):
+def test_a_clients_keys_in_the_environment_do_not_stop_publishing(follow, world, monkeypatch):
     monkeypatch.setenv("STEPWATCH_KEYS", "absent")
-    assert follow(world.correct).exit_code == 0
-    assert "absent/station.key_secret" in refusal(follow(world.correct, "--publish", "ipc://events"))
+    assert follow(world.correct, "--publish", "ipc://events").exit_code == 0
+    assert "absent/station.key_secret" in refusal(
+        follow(world.correct, "--publish", "ipc://events", "--keys", "absent")
+    )
 
 
 @pytest.mark.parametrize(("typed", "seed"), [("0", 0), ("7", 7), ("-1", 2**64 - 1)])

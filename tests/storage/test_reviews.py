@@ -12,7 +12,7 @@ from stepwatch.protocols.report import Segment
 from stepwatch.storage import Store
 from stepwatch.storage.footage import add_source_file, identify, opened_footage
 from stepwatch.storage.retention import forget
-from stepwatch.storage.reviews import decisions_on_record, mended_segments, review_of
+from stepwatch.storage.reviews import decisions_on_record, review_of
 from tests.web.debriefs import SEGMENTS, add_run, begin, finding, report
 
 FILLED = [SEGMENTS[0], Segment("fill", 11.0, 19.0), SEGMENTS[1]]
@@ -71,20 +71,22 @@ def test_mended_segments_are_sound_or_refused_whole(shared_store, segments):
     sound = all(each.step != "lost" and 0 <= each.start < each.end <= 30.1 and each.start <= 30 for each in segments)
     if sound and all(first.end <= second.start for first, second in pairwise(steps)):
         mend(shared_store, run, segments)
-        assert mended_segments(shared_store, run) == sorted(segments, key=lambda each: (each.start, each.end))
+        assert review_of(shared_store, run).mending.segments == sorted(
+            segments, key=lambda each: (each.start, each.end)
+        )
     else:
         with pytest.raises(StorageError):
             mend(shared_store, run, segments)
-        assert mended_segments(shared_store, run) is None
+        assert review_of(shared_store, run).mending is None
 
 
 def test_the_overlaps_of_a_text_trace_can_be_saved_as_they_are(store):
     lines = [Segment("open", 0.0, 5.0), Segment("fill", 0.0, 5.0), Segment("shut", 6.0, 6.0)]
     add_run(store, segments=lines)
     mend(store, "r1", lines)
-    assert mended_segments(store, "r1") == lines
+    assert review_of(store, "r1").mending.segments == lines
     mend(store, "r1", None)
-    assert mended_segments(store, "r1") is None
+    assert review_of(store, "r1").mending is None
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 import stepwatch
 from stepwatch.protocols.report import Segment
-from stepwatch.storage.reviews import mended_segments, review_of
+from stepwatch.storage.reviews import review_of
 from tests.web.debriefs import SEGMENTS, add_run, finding, site, store, world  # noqa: F401
 
 
@@ -61,16 +61,20 @@ def test_segments_are_mended_by_keyboard(page, site, store):
     expect(page.get_by_label("Its step")).to_have_value("fill")
     press(page, "Tab", "4", "Tab", "2", "2", "Shift+Tab", "8", "Tab")  # the first start would cut deep into "open"
     save(page)
-    assert mended_segments(store, "r1") == [Segment("open", 2, 8), Segment("fill", 8, 22), Segment("shut", 22, 28)]
+    assert review_of(store, "r1").mending.segments == [
+        Segment("open", 2, 8),
+        Segment("fill", 8, 22),
+        Segment("shut", 22, 28),
+    ]
     expect(page.locator(".track .replaced")).to_have_count(2)
     press(page, "Enter")
     button(page, "Remove it").press("Enter")
     page.get_by_label("Its step").press("End")
     save(page)
-    assert mended_segments(store, "r1") == [Segment(None, 8, 22), Segment("shut", 22, 28)]
+    assert review_of(store, "r1").mending.segments == [Segment(None, 8, 22), Segment("shut", 22, 28)]
     button(page, "Go back to the original times").press("Enter")
     expect(page.locator(".track .replaced")).to_have_count(0)
-    assert (mended_segments(store, "r1"), store.report("r1").segments) == (None, SEGMENTS)
+    assert (review_of(store, "r1").mending, store.report("r1").segments) == (None, SEGMENTS)
 
 
 def test_segments_are_mended_by_pointer_and_a_refusal_loses_nothing(page, site, store):
@@ -96,7 +100,7 @@ def test_segments_are_mended_by_pointer_and_a_refusal_loses_nothing(page, site, 
     expect(page.get_by_label("Verdict")).to_contain_text("Every finding was dismissed")
     page.get_by_label("End, s").fill("16")
     save(page)
-    mended = mended_segments(store, "r1")
+    mended = review_of(store, "r1").mending.segments
     assert [segment.step for segment in mended] == ["open", "fill", "shut"]
     assert [t for each in mended for t in (each.start, each.end)] == pytest.approx([2, 7, 8.3, 16, 18, 26], abs=0.2)
 

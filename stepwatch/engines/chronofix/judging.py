@@ -13,7 +13,7 @@ from stepwatch.engines.chronofix.features import Actions
 from stepwatch.engines.chronofix.model import ChronoFix, Path, follow
 from stepwatch.engines.chronofix.references import FOREIGN
 from stepwatch.engines.chronofix.settings import Settings
-from stepwatch.engines.debrief.mistake import Form, Mistake, quoted
+from stepwatch.engines.debrief.mistake import Form, Mistake, not_verified, quoted
 from stepwatch.engines.debrief.verdict import MOSTLY, NOTHING_OBSERVED, Conclusion
 from stepwatch.engines.graph import StepGraph
 from stepwatch.protocols.errors import ModelError
@@ -114,8 +114,8 @@ def _unverified(graph: StepGraph, done: Flags, spans: Floats, confirmed: Set[str
     for step in graph.unfollowed:
         if not (step.optional or step.one_of in chosen or step.id in confirmed):
             entry = Mistake(Form.SKIPPED, step.id, spans.min(), spans.max()).finding(graph.procedure, 0.0)
-            why = "was not verified: ChronoFix has no example of it."
-            yield replace(entry, explanation=f"{quoted(graph.procedure, step.id)} {why}")
+            why = "ChronoFix has no example of it."
+            yield replace(entry, explanation=f"{not_verified(graph.procedure, step.id)}: {why}")
 
 
 def _doubt(graph: StepGraph, done: Flags, low_emission: Flags, confirmed: Set[str]) -> str | None:

@@ -94,5 +94,14 @@ def quoted(procedure: Procedure, step_id: str) -> str:
     return f'"{procedure.by_id[step_id].text}"'
 
 
+def not_verified(procedure: Procedure, step_id: str) -> str:
+    return f"{quoted(procedure, step_id)} was not verified"
+
+
+def is_suspicion(entry: Finding, procedure: Procedure) -> bool:
+    """Of an entry in `unsure`. That a step was not verified is said of every run, and is none."""
+    return entry.step is None or not entry.explanation.startswith(not_verified(procedure, entry.step))
+
+
 def spoken_time(seconds: float) -> str:
     return f"{round(seconds, 1):g} s" if seconds < 120 else f"{round(seconds / 60, 1):g} min"

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from stepwatch.engines.debrief.mistake import Form, Mistake, quoted
+from stepwatch.engines.debrief.mistake import Form, Mistake, not_verified, quoted
 from stepwatch.engines.debrief.suspicions import Weighing
 from stepwatch.engines.graph import StepGraph
 from stepwatch.engines.model import Model
@@ -134,7 +134,7 @@ def _unverifiable(weighing: Weighing, doubts: Doubts, model: Model, graph: StepG
         confidence = 0.0 if k is None else min(1 - float(met[k]), OPEN_QUESTION)
         entry = Mistake(Form.SKIPPED, step.id, *reading.place_of(step)).finding(graph.procedure, confidence)
         why = _why_unverified(step, "no demonstration showed it" if k is None else doubts.unrecognised)
-        yield replace(entry, explanation=f"{quoted(graph.procedure, step.id)} was not verified: {why}.")
+        yield replace(entry, explanation=f"{not_verified(graph.procedure, step.id)}: {why}.")
 
 
 def _why_unverified(step: Step, otherwise: str) -> str:

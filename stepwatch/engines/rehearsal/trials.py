@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stepwatch.engines.debrief.mistake import quoted
+from stepwatch.engines.debrief.mistake import is_suspicion
 from stepwatch.engines.debrief.timeline import tick_of
 from stepwatch.engines.debrief.verdict import Conclusion
 from stepwatch.engines.evidence import Evidence, appraise
@@ -158,7 +158,6 @@ class Stage:
 def _outcome(slip: Slip, conclusion: Conclusion, graph: StepGraph, foreign: tuple[float, float] | None = None) -> Trial:
     step = graph.procedure.by_id[slip.step]
     caught = any(names(finding, slip, step, foreign) for finding in conclusion.findings)
-    unverified = f"{quoted(graph.procedure, step.id)} was not verified"  # said of every run, and so no suspicion
-    suspicions = [entry for entry in conclusion.unsure if not entry.explanation.startswith(unverified)]
+    suspicions = [entry for entry in conclusion.unsure if is_suspicion(entry, graph.procedure)]
     suspected = any(names(entry, slip, step, foreign) for entry in suspicions)
     return Trial(slip, caught, suspected and not caught, conclusion.verdict == "conforms")

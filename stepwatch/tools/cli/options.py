@@ -107,13 +107,12 @@ def json_option_for(what: str) -> Decorator:
     return click.option("--json", "as_json", is_flag=True, help=f"Print {what} as JSON, and nothing else.")
 
 
-def keys_option(use: str) -> Decorator:
-    return click.option(
-        "--keys", metavar="DIR", envvar="STEPWATCH_KEYS", show_envvar=True, help=f"From `stepwatch keys`. {use}"
-    )
+def keys_option(use: str, envvar: str | None = None) -> Decorator:
+    return click.option("--keys", metavar="DIR", envvar=envvar, show_envvar=True, help=f"From `stepwatch keys`. {use}")
 
 
-client_keys_option = keys_option("Needed if the station has them.")
+# Only clients read the variable: their folder lacks the secrets that serving needs.
+client_keys_option = keys_option("Needed if the station has them.", "STEPWATCH_KEYS")
 
 
 def vlm_options(command: Callable[..., Any]) -> Callable[..., Any]:

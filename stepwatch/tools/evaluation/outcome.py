@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stepwatch.engines.arrays import Floats, Ints
-from stepwatch.engines.debrief.mistake import quoted
+from stepwatch.engines.debrief.mistake import is_suspicion
 from stepwatch.engines.debrief.verdict import Conclusion
 from stepwatch.protocols.report import Finding, Segment
 from stepwatch.tools.evaluation.suites.task import Flag, Task, Truth, flags_of
@@ -58,7 +58,7 @@ class Outcome:
     @cached_property
     def suspicions(self) -> list[Finding]:
         """The findings, and the unsure entries that allege a mistake rather than admit to a blind spot."""
-        alleged = [entry for entry in self.conclusion.unsure if not self._unverified(entry)]
+        alleged = [entry for entry in self.conclusion.unsure if is_suspicion(entry, self.task.procedure)]
         return self.conclusion.findings + alleged
 
     @cached_property
@@ -73,10 +73,6 @@ class Outcome:
         """For each labelled segment, the frames at which it is the one under way."""
         owners = segments_at(self.truth.segments, self.times)
         return [np.flatnonzero(owners == index) for index in range(len(self.truth.segments))]
-
-    def _unverified(self, entry: Finding) -> bool:
-        name = quoted(self.task.procedure, entry.step) if entry.step else ""
-        return entry.explanation.startswith(f"{name} was not verified")
 
 
 def segments_at(segments: Sequence[Segment], times: Floats) -> Ints:
