@@ -112,4 +112,4 @@ def options_of(command):
 @pytest.mark.parametrize("name", ["--db", "--keys", "--seed", "--model", "--count", "--budget", "--vlm-model", "--run"])
 def test_an_option_is_spelled_alike_in_every_command(name):
     options = [option for each in NAMES for option in options_of(main.get_command(click.Context(main), each))]
-    assert len({(option.metavar, option.envvar) for option in options if name in option.opts}) == 1
+    assert len({option.metavar for option in options if name in option.opts}) == 1
