@@ -50,7 +50,9 @@ def serving(
     # One that is there may be a backup or a read-only archive, and is opened as `stepwatch report` would.
     with Store(database, create=not (database.is_file() and database.stat().st_size)) as store:
         site = Site(store, station, vlm)
-        with closing(site.tasks), HttpServer(Guard(build_app(site, token), token), listen) as server:
+        app = build_app(site, token)
+        app.openapi()  # now, and not in a request while cameras run: it holds the interpreter's lock for long
+        with closing(site.tasks), HttpServer(Guard(app, token), listen) as server:
             yield server
 
 
