@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import signal
 from pathlib import Path
 
@@ -56,4 +57,5 @@ def command(file: Path, check: bool) -> None:
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
             signal.signal(number, stop)
     with station:
+        gc.freeze()  # or a full collection would walk all that was imported, and hold up every camera and page
         station.watch(lambda: bool(signals), notify)
